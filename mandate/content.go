@@ -92,7 +92,7 @@ func (r *review) addTerms(l *link) {
 	}
 	terms.ExpiresAt = r.chain.expiryAt(l)
 	r.Terms = append(r.Terms, terms)
-	r.record("terms", l, "", func() string { return terms.String() })
+	r.record("terms", l, "", terms.String)
 	if byUser {
 		r.checkBounded(l, terms)
 	}
