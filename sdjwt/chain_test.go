@@ -121,7 +121,8 @@ func TestIDFollowsSignedContent(t *testing.T) {
 	id := func(token string) string { return must(sdjwt.Parse(token)).ID() }
 	one, other := hiding(both, "/delegate_payload/1"), hiding(both, "/delegate_payload/0")
 	fewer := hiding(one, "/delegate_payload/0/list/0")
-	resigned := must(sdjwt.Parse(one)).JWT().SigningInput() + ".AAAA" + one[strings.Index(one, "~"):]
+	jwt := must(sdjwt.Parse(one)).JWT()
+	resigned := strings.Replace(one, jwt.String(), jwt.SigningInput()+".AAAA", 1)
 	if fewer == one || id(fewer) != id(one) || id(resigned) != id(one) || id(other) == id(one) || len(id(one)) != 32 {
 		t.Errorf("ids: %s; with fewer disclosures %s; with another signature %s; at another position %s", id(one), id(fewer), id(resigned), id(other))
 	}
