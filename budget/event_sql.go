@@ -1,0 +1,64 @@
+package budget
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const selectEvents = `SELECT account, seq, at, type, actor, attempt_id, mandate_ids, data FROM events`
+
+func scanEvent(row pgx.CollectableRow) (*Event, error) {
+	var e Event
+	return &e, row.Scan(&e.Account, &e.Seq, fromTime{&e.At}, &e.Type, &e.Actor, &e.AttemptID, &e.MandateIDs, fromJSON{&e.Data})
+}
+
+func (tx *transaction) loadEvents() {
+	events := &tx.book.events
+	if keys := events.takeWanted(); len(keys) > 0 {
+		args := []any{column(keys, func(k eventKey) string { return k.account }), column(keys, func(k eventKey) int64 { return k.seq })}
+		query(tx, selectEvents+` JOIN unnest($1::text[], $2::bigint[]) AS wanted(account, seq) USING (account, seq)`,
+			args, scanEvent, func(e *Event) { events.put(eventKey{e.Account, e.Seq}, e) })
+	}
+}
+
+func (tx *transaction) storeEvents() {
+	if rows := tx.book.events.changed(inserted); len(rows) > 0 {
+		tx.next.Queue(`
+			INSERT INTO events (account, seq, at, type, actor, attempt_id, mandate_ids, data)
+			SELECT unnest($1::text[]), unnest($2::bigint[]), unnest($3::timestamptz[]), unnest($4::text[]), unnest($5::text[]),
+				unnest($6::text[]), string_to_array(unnest($7::text[]), ' '), unnest($8::json[])`,
+			column(rows, func(e *Event) string { return e.Account }),
+			column(rows, func(e *Event) int64 { return e.Seq }),
+			column(rows, func(e *Event) time.Time { return e.At }),
+			column(rows, func(e *Event) string { return e.Type }),
+			column(rows, func(e *Event) string { return e.Actor }),
+			column(rows, func(e *Event) string { return e.AttemptID }),
+			column(rows, func(e *Event) string { return joinIDs(e.MandateIDs) }),
+			column(rows, func(e *Event) string { return toJSON(&e.Data) }))
+	}
+}
+
+// An EventFilter selects events of one account; the account "" has the service's own.
+type EventFilter struct {
+	Account   string
+	AttemptID string
+	MandateID string
+}
+
+// Events lists events, oldest first.
+func (l *Ledger) Events(ctx context.Context, filter EventFilter, page Page) ([]*Event, string, error) {
+	var after int64
+	if err := page.Position(&after); err != nil {
+		return nil, "", err
+	}
+	where := &conditions{}
+	where.add(`account = %s AND seq > %s`, filter.Account, after)
+	where.equal(`attempt_id`, filter.AttemptID)
+	if err := l.underMandate(ctx, where, filter.MandateID); err != nil {
+		return nil, "", err
+	}
+	return list(ctx, l, page, scanEvent, func(e *Event) int64 { return e.Seq },
+		selectEvents+` WHERE `+where.String()+` ORDER BY seq`, where.args)
+}

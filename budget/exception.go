@@ -1,0 +1,83 @@
+package budget
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/mandated-ap2/mandated/mandate"
+)
+
+// An Exception is something that a person should look at.
+type Exception struct {
+	Key
+	Kind      Kind
+	At        time.Time
+	AttemptID string
+	Reference string
+	Detail    string
+	ClosedAt  time.Time // zero while it is open
+	Note      string
+}
+
+// Kind is what an exception is about.
+type Kind string
+
+// The kinds of exception.
+const (
+	ReferenceUnknown   = Kind(mandate.ReferenceUnknown)
+	ReferenceAmbiguous = Kind(mandate.ReferenceAmbiguous)
+	WrongProcessor     = Kind(mandate.WrongProcessor)
+
+	LateSuccess        Kind = "late_success"
+	DoubleCharge       Kind = "double_charge"
+	ConflictingReceipt Kind = "conflicting_receipt"
+)
+
+// A finding is an exception that may have been raised before.
+type finding struct {
+	kind      Kind
+	about     string   // tells it from others of its kind on the same attempt or reference
+	attempt   *Attempt // nil if there is only a reference
+	reference string
+	actor     string
+	evidence  EventData
+}
+
+// raise stores an exception with its evidence, once however often it is found.
+func (b *book) raise(f finding, format string, args ...any) {
+	e := &Exception{Kind: f.kind, At: b.now, Reference: f.reference, Detail: fmt.Sprintf(format, args...)}
+	event := Event{Type: "exception.opened", Actor: f.actor, Data: f.evidence}
+	subject := f.reference
+	if a := f.attempt; a != nil {
+		e.Account, e.AttemptID, event.MandateIDs, subject = a.Account, a.ID, a.MandateIDs, a.ID
+	}
+	e.ID = digest(string(f.kind), subject, f.about)
+	if b.exceptions.get(e.Key) != nil {
+		return
+	}
+	b.exceptions.add(e.Key, e)
+	event.Account, event.AttemptID = e.Account, e.AttemptID
+	event.Data.Exception, event.Data.Reason, event.Data.Note = e.ID, mandate.Reason(e.Kind), e.Detail
+	b.record(event)
+}
+
+// CloseException records that a person has dealt with an exception. Closing it again changes nothing.
+func (l *Ledger) CloseException(ctx context.Context, actor string, key Key, note string) (Exception, error) {
+	return run(ctx, l, func(b *book) { b.exceptions.want(key) }, func(b *book) (Exception, error) {
+		e := b.exceptions.get(key)
+		if e == nil {
+			return Exception{}, ErrNotFound
+		}
+		b.closeException(e, actor, note)
+		return *e, nil
+	})
+}
+
+func (b *book) closeException(e *Exception, actor, note string) {
+	if e.ClosedAt.IsZero() {
+		e.ClosedAt, e.Note = b.now, note
+		b.exceptions.touch(e.Key)
+		b.record(Event{Account: e.Account, Type: "exception.closed", Actor: actor, AttemptID: e.AttemptID, Data: EventData{Exception: e.ID, Note: note}})
+	}
+}

@@ -1,0 +1,209 @@
+package budget
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"time"
+
+	"github.com/mandated-ap2/mandated/mandate"
+)
+
+// A Presentation is a chain whose signatures and bindings have verified.
+type Presentation struct {
+	Account string
+	Client  string
+	DryRun  bool
+	// Evidence is what the agent sent, and Assessment what the stateless checks
+	// made of it at VerifiedAt.
+	Evidence   mandate.Presentation
+	Assessment *mandate.Assessment
+	VerifiedAt time.Time
+	// Acceptance is the receipt to keep if it is accepted. The caller signs it
+	// beforehand, so that the one writer does not have to; it must never be shown otherwise.
+	Acceptance string
+	Processors Processors
+}
+
+// A Decision is the answer to a presentation. If Attempt.State is [Refused],
+// Attempt.Ending says why. A new dry run's attempt is not stored, and has no other state.
+type Decision struct {
+	Attempt    Attempt
+	Resent     bool
+	Acceptance string    // our receipt, if the attempt got a token
+	Token      string    // while it can be redeemed
+	Mandates   []Mandate // for a dry run
+}
+
+// Reserve decides a presentation: it holds the money and issues a token, stores
+// a refusal, or repeats the answer that this closed mandate got before.
+func (l *Ledger) Reserve(ctx context.Context, p Presentation) (Decision, error) {
+	r := reservation{Presentation: p, draft: p.draft()}
+	return run(ctx, l, r.gather, r.decide)
+}
+
+type reservation struct {
+	Presentation
+	draft Attempt
+}
+
+func (p *Presentation) draft() Attempt {
+	as, payment := p.Assessment, p.Assessment.Payment
+	a := Attempt{
+		Key: Key{p.Account, as.ID}, Client: p.Client, MandateIDs: as.MandateIDs,
+		TransactionID: payment.TransactionID, PayeeID: payment.Payee.ID, Amount: payment.Amount,
+		AttemptDetails: AttemptDetails{
+			AP2Version: mandate.Version, References: as.References,
+			PayeeName: payment.Payee.Name, PayeeWebsite: payment.Payee.Website, Instrument: payment.Instrument,
+			Deferred: as.DeferredReferences, NotBefore: payment.ExecutionDate, Secret: rand.Text(),
+		},
+	}
+	if as.CheckoutID != "" {
+		a.Cart = digest(a.PayeeID, as.CheckoutID)
+	}
+	return a
+}
+
+func (r *reservation) gather(b *book) {
+	a := &r.draft
+	for _, first := range b.wantNamed(a.ID) {
+		r.gatherResend(b, first)
+	}
+	for _, id := range a.MandateIDs {
+		b.owners.want(id)
+		b.mandates.want(Key{a.Account, id})
+	}
+	b.wantRivals(a)
+	if account := b.accounts.want(a.Account); account != nil && account.Unknown > 0 {
+		b.unknowns.want(a.lookalike())
+	}
+}
+
+func (r *reservation) decide(b *book) (Decision, error) {
+	if first := b.named(r.draft.ID); len(first) > 0 {
+		return r.resend(b, first[0])
+	}
+	if b.paused {
+		return Decision{}, ErrPaused
+	}
+	a := new(r.draft)
+	a.CreatedAt = b.now
+	mandates := r.mandates(b)
+	refusal := r.checkAuthority(b, mandates)
+	if refusal == nil {
+		refusal = checkPurchase(b, a)
+	}
+	if refusal == nil && b.hasUnknownLookalike(a) {
+		return Decision{}, conflict(OutcomeUnknown, "a payment of %s to %q may already have gone through; wait for its outcome", a.Amount, a.PayeeID)
+	}
+	var retryAt time.Time
+	if refusal == nil {
+		refusal, retryAt = checkCounters(mandates, a)
+	}
+	switch {
+	case r.DryRun:
+		return rehearsal(a, mandates, refusal, retryAt), nil
+	case refusal != nil:
+		r.refuse(b, a, mandates, refusal, retryAt)
+	default:
+		r.accept(b, a, mandates)
+	}
+	return b.answer(a), nil
+}
+
+// mandates returns the chain's counters, fresh for those that this account has not used.
+func (r *reservation) mandates(b *book) []*Mandate {
+	ids, terms := r.draft.MandateIDs, r.Assessment.Terms
+	mandates := make([]*Mandate, len(ids))
+	for i, id := range ids {
+		key := Key{r.Account, id}
+		if mandates[i] = b.mandates.get(key); mandates[i] != nil {
+			continue
+		}
+		mandates[i] = &Mandate{Key: key, RootID: ids[0]}
+		if i < len(terms) {
+			mandates[i].Terms = terms[i]
+		}
+	}
+	return mandates
+}
+
+func (r *reservation) accept(b *book, a *Attempt, mandates []*Mandate) {
+	for _, m := range mandates {
+		if b.mandates.get(m.Key) == nil {
+			m.fixBudget()
+			b.mandates.add(m.Key, m)
+			b.owners.add(m.ID, &m.Key)
+		}
+	}
+	data := r.open(b, a, mandates)
+	if data.Receipt = r.Acceptance; data.Receipt == "" {
+		data.Receipt = b.sign(a, nil)
+	}
+	b.issueToken(a, r.Processors, r.actor(), data)
+}
+
+func (r *reservation) refuse(b *book, a *Attempt, mandates []*Mandate, why *mandate.Refusal, retryAt time.Time) {
+	a.State, a.Secret, a.Ending = Refused, "", b.ending(a, why)
+	a.Ending.RetryAt = retryAt
+	data := r.open(b, a, mandates)
+	data.Amount, data.Counters, data.Reason, data.Receipt = a.Amount, countersOf(mandates), why.Reason, a.Ending.Receipt
+	b.recordFor(a, "attempt."+string(Refused), r.actor(), data)
+}
+
+// open stores a new attempt, and returns the evidence for the event that must follow.
+func (r *reservation) open(b *book, a *Attempt, mandates []*Mandate) EventData {
+	account := b.account(a.Account)
+	a.Seq = account.LastSeq + 1
+	b.addAttempt(a)
+	b.addRoute(a.ID, a.Key)
+	for _, form := range forms(a.References) {
+		b.addRoute(form, a.Key)
+	}
+	for i, m := range mandates {
+		if b.mandates.get(m.Key) != nil {
+			m.presentedBy(a.Client, i == len(mandates)-1)
+			b.mandates.touch(m.Key)
+		}
+	}
+	data := r.evidence()
+	data.SettingsSeq = account.SettingsSeq
+	return data
+}
+
+func (r *reservation) evidence() EventData {
+	return EventData{AP2Version: mandate.Version, Presentation: &r.Evidence, Relied: r.Assessment.Relied, VerifiedAt: r.VerifiedAt}
+}
+
+func (r *reservation) actor() string { return "agent:" + r.Client }
+
+func rehearsal(a *Attempt, mandates []*Mandate, refusal *mandate.Refusal, retryAt time.Time) Decision {
+	if refusal != nil {
+		a.State = Refused
+		a.Ending = Ending{Reason: refusal.Reason, Error: refusal.Reason.AP2Error(), ErrorDescription: refusal.Detail, RetryAt: retryAt}
+	}
+	return Decision{Attempt: *a, Mandates: snapshot(mandates)}
+}
+
+func snapshot(mandates []*Mandate) []Mandate {
+	copies := make([]Mandate, len(mandates))
+	for i, m := range mandates {
+		copies[i] = *m
+	}
+	return copies
+}
+
+func (b *book) answer(a *Attempt) Decision {
+	decision := Decision{Attempt: *a}
+	if a.gotToken() {
+		decision.Acceptance = b.events.get(eventKey{a.Account, a.AcceptedSeq}).Data.Receipt
+	}
+	if a.redeemable(b.now) {
+		decision.Token = a.token()
+	}
+	return decision
+}
+
+func forms(r mandate.References) []string {
+	return slices.DeleteFunc([]string{r.SDHash, r.JWT, r.Presentation}, func(form string) bool { return form == "" })
+}

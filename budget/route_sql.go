@@ -1,0 +1,51 @@
+package budget
+
+import "github.com/jackc/pgx/v5"
+
+type route struct {
+	name string
+	to   Key
+}
+
+func scanRoute(row pgx.CollectableRow) (route, error) {
+	var r route
+	err := row.Scan(&r.name, &r.to.Account, &r.to.ID)
+	return r, err
+}
+
+func scanKey(row pgx.CollectableRow) (*Key, error) {
+	var key Key
+	return &key, row.Scan(&key.Account, &key.ID)
+}
+
+func (tx *transaction) loadRoutes() {
+	routes, owners := &tx.book.routes, &tx.book.owners
+	if names := routes.takeWanted(); len(names) > 0 {
+		query(tx, `SELECT name, account, attempt_id FROM attempt_routes WHERE name = ANY($1)`, []any{names},
+			scanRoute, func(r route) { routes.put(r.name, append(routes.rows[r.name], r.to)) })
+	}
+	if ids := owners.takeWanted(); len(ids) > 0 {
+		query(tx, `SELECT account, id FROM mandate_routes WHERE id = ANY($1)`, []any{ids},
+			scanKey, func(key *Key) { owners.put(key.ID, key) })
+	}
+}
+
+// The primary keys here are what stops one attempt or mandate from entering two accounts.
+func (tx *transaction) storeRoutes() {
+	var names []string
+	var targets []Key
+	for name, keys := range tx.book.newRoutes {
+		for _, key := range keys {
+			names, targets = append(names, name), append(targets, key)
+		}
+	}
+	if len(names) > 0 {
+		tx.next.Queue(`
+			INSERT INTO attempt_routes (account, attempt_id, name)
+			SELECT * FROM unnest($1::text[], $2::text[], $3::text[])`, append(keyColumns(targets), names)...)
+	}
+	if owners := tx.book.owners.changed(inserted); len(owners) > 0 {
+		tx.next.Queue(`INSERT INTO mandate_routes (account, id) SELECT * FROM unnest($1::text[], $2::text[])`,
+			keyColumns(column(owners, func(key *Key) Key { return *key }))...)
+	}
+}

@@ -1,0 +1,103 @@
+package budget
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+// A batch reads and writes each table with one statement, whose parameters are
+// arrays: one for each column.
+
+func column[R, V any](rows []R, field func(R) V) []V {
+	values := make([]V, len(rows))
+	for i, row := range rows {
+		values[i] = field(row)
+	}
+	return values
+}
+
+func keyColumns(keys []Key) []any {
+	return []any{column(keys, func(k Key) string { return k.Account }), column(keys, func(k Key) string { return k.ID })}
+}
+
+// query queues a statement, and hands each row of its answer to use.
+func query[R any](tx *transaction, sql string, args []any, scan pgx.RowToFunc[R], use func(R)) {
+	tx.next.Queue(sql, args...).Query(func(rows pgx.Rows) error {
+		found, err := pgx.CollectRows(rows, scan)
+		for _, row := range found {
+			use(row)
+		}
+		return err
+	})
+}
+
+// all runs a query outside the writer.
+func all[R any](ctx context.Context, l *Ledger, scan pgx.RowToFunc[R], sql string, args ...any) ([]R, error) {
+	rows, _ := l.pool.Query(ctx, sql, args...) // CollectRows reports the error
+	found, err := pgx.CollectRows(rows, scan)
+	return found, Unavailable(err)
+}
+
+// one is all for a query that finds a row, or ErrNotFound.
+func one[R any](ctx context.Context, l *Ledger, scan pgx.RowToFunc[*R], sql string, args ...any) (R, error) {
+	var zero R
+	found, err := all(ctx, l, scan, sql, args...)
+	switch {
+	case err != nil:
+		return zero, err
+	case len(found) == 0:
+		return zero, ErrNotFound
+	}
+	return *found[0], nil
+}
+
+// Unavailable marks an error from the database as [ErrUnavailable], if trying again could help.
+func Unavailable(err error) error {
+	if err != nil && passing(err) && !errors.Is(err, ErrUnavailable) {
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return err
+}
+
+func toJSON(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		abortOn(defect{err})
+	}
+	return string(text)
+}
+
+// fromJSON scans a json column into a value, which a null leaves alone.
+type fromJSON struct{ into any }
+
+func (f fromJSON) ScanBytes(text []byte) error {
+	if text == nil {
+		return nil
+	}
+	if err := json.Unmarshal(text, f.into); err != nil {
+		return defect{err}
+	}
+	return nil
+}
+
+// fromTime scans a timestamptz column in UTC, with the zero time for null.
+type fromTime struct{ into *time.Time }
+
+func (f fromTime) ScanTimestamptz(t pgtype.Timestamptz) error {
+	*f.into = t.Time.UTC()
+	return nil
+}
+
+func nullIfZero(t time.Time) pgtype.Timestamptz {
+	return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()}
+}
+
+// joinIDs lets a list of ids travel as one element of an array; string_to_array undoes it.
+func joinIDs(ids []string) string { return strings.Join(ids, " ") }

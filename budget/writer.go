@@ -1,0 +1,134 @@
+package budget
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+const (
+	maxBatch  = 256
+	maxQueued = 4096
+	maxTries  = 5
+	// batchTimeout bounds one batch, with its retries, on a database that has stopped answering.
+	batchTimeout = 15 * time.Second
+)
+
+// A job is an operation on its way through the writer.
+type job struct {
+	caller context.Context
+	gather func(*book)
+	decide func(*book)
+	done   chan error
+}
+
+// run queues an operation, and returns what it decided once that is durable.
+//
+// An error from decide is an answer like any other, and what decide changed is
+// stored with it. Both functions may run again on a fresh book, even after their
+// changes were stored, so an operation must be idempotent.
+func run[T any](ctx context.Context, l *Ledger, gather func(*book), decide func(*book) (T, error)) (T, error) {
+	var result, zero T
+	var verdict error
+	j := &job{caller: ctx, gather: gather, decide: func(b *book) { result, verdict = decide(b) }, done: make(chan error, 1)}
+	select {
+	case l.queue <- j:
+	default:
+		return zero, ErrOverloaded
+	}
+	select {
+	case err := <-j.done:
+		if err != nil {
+			return zero, err
+		}
+		return result, verdict
+	case <-ctx.Done():
+		return zero, fmt.Errorf("%w: %w", ErrUnavailable, ctx.Err())
+	case <-l.closed:
+		return zero, fmt.Errorf("%w: the ledger is closed", ErrUnavailable)
+	}
+}
+
+// write commits whatever is queued, and never waits to fill a batch.
+func (l *Ledger) write(ctx context.Context) {
+	defer close(l.closed)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case first := <-l.queue:
+			batch := []*job{first}
+			for len(batch) < maxBatch && len(l.queue) > 0 {
+				batch = append(batch, <-l.queue)
+			}
+			l.commit(slices.DeleteFunc(batch, func(j *job) bool { return j.caller.Err() != nil }))
+		}
+	}
+}
+
+// commit answers every job. It halves a batch that fails for a reason of its own
+// making, until the job at fault fails alone.
+func (l *Ledger) commit(batch []*job) {
+	if len(batch) == 0 {
+		return
+	}
+	err := l.transactWithRetries(batch)
+	if err != nil && !errors.Is(err, ErrUnavailable) && len(batch) > 1 {
+		l.commit(batch[:len(batch)/2])
+		l.commit(batch[len(batch)/2:])
+		return
+	}
+	for _, j := range batch {
+		j.done <- err
+	}
+}
+
+// transactWithRetries also settles a COMMIT whose answer was lost: the second run finds what the first stored.
+func (l *Ledger) transactWithRetries(batch []*job) error {
+	// No caller's context: one that hangs up must not cancel the others' transaction.
+	ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
+	defer cancel()
+	for try := 1; ; try++ {
+		err := l.transact(ctx, batch)
+		if err == nil {
+			l.batches.Add(1)
+			l.operations.Add(int64(len(batch)))
+			return nil
+		}
+		l.config.Log.Warn("ledger transaction failed", "try", try, "operations", len(batch), "error", err)
+		last := try == maxTries || ctx.Err() != nil
+		switch {
+		case passing(err) && last:
+			return fmt.Errorf("%w: %w", ErrUnavailable, err)
+		case last || (!passing(err) && !raced(err)):
+			return err
+		}
+		l.retries.Add(1)
+		time.Sleep(rand.N(time.Millisecond << (2 * try)))
+	}
+}
+
+// A defect is a failure of our own code within a transaction.
+type defect struct{ error }
+
+// passing reports whether an error is the database's trouble rather than the batch's fault.
+func passing(err error) bool {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return !pgerrcode.IsDataException(pgErr.Code) && !pgerrcode.IsIntegrityConstraintViolation(pgErr.Code) &&
+			!pgerrcode.IsProgramLimitExceeded(pgErr.Code)
+	}
+	_, ours := errors.AsType[defect](err)
+	return !ours
+}
+
+// raced reports whether another writer may have inserted a row first; the next run will see it.
+func raced(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pgErr.Code == pgerrcode.UniqueViolation
+}
