@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mandated-ap2/mandated/internal/postgres"
+	"github.com/mandated-ap2/mandated/internal/replica"
+	"github.com/mandated-ap2/mandated/verifier"
+)
+
+const adminKeyVariable = "MANDATED_ADMIN_KEY"
+
+type serveOptions struct {
+	replica.Config
+	logLevel slog.Level
+}
+
+func newServe() *cobra.Command {
+	var o serveOptions
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the credential provider",
+		Long: `Run the credential provider, with an embedded PostgreSQL unless --database-url names your own.
+
+Each flag can come from the environment too, such as MANDATED_LISTEN for --listen.
+MANDATED_ADMIN_KEY (32 characters or more) is the admin's API key; without it,
+the first start writes one to admin.key in the data folder.`,
+		Example: `  mandated serve
+  mandated serve --database-url postgres://mandated@db/mandated --audience https://cp.example`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.Listen, "listen", "127.0.0.1:8402", "`address` to listen on")
+	flags.StringVar(&o.DataDir, "data-dir", "", "`folder` for the keys and the embedded database (default: your state folder)")
+	flags.StringVar(&o.DatabaseURL, "database-url", "", "`URL` of your own PostgreSQL, which replicas share")
+	flags.StringSliceVar(&o.Service.Audiences, "audience", []string{verifier.DefaultAudience}, "the `aud` by which agents address us; repeatable")
+	flags.StringVar(&o.Service.Issuer, "issuer", "", "the `iss` of our receipts (default: the first audience)")
+	flags.DurationVar(&o.Service.TokenTTL, "token-ttl", verifier.DefaultTokenTTL, "life of an unredeemed token")
+	flags.DurationVar(&o.Service.ReceiptTimeout, "receipt-timeout", verifier.DefaultReceiptTimeout, "how long a redeemed attempt waits for its receipt before it is unknown")
+	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "debug, info, warn or error; info logs each request")
+	return cmd
+}
+
+func (o *serveOptions) run(cmd *cobra.Command) error {
+	if err := o.complete(cmd); err != nil {
+		return err
+	}
+	r, err := replica.Open(cmd.Context(), o.Config)
+	if err != nil {
+		return err
+	}
+	o.welcome(cmd.OutOrStdout(), r)
+	return errors.Join(r.Serve(cmd.Context()), r.Close())
+}
+
+func (o *serveOptions) complete(cmd *cobra.Command) (err error) {
+	if err := flagsFromEnv(cmd.Flags()); err != nil {
+		return err
+	}
+	if o.Service.TokenTTL <= 0 || o.Service.ReceiptTimeout <= 0 {
+		return misuse{errors.New("--token-ttl and --receipt-timeout must be longer than 0")}
+	}
+	o.Service.AdminKey = strings.TrimSpace(os.Getenv(adminKeyVariable))
+	if n := len(o.Service.AdminKey); n > 0 && n < verifier.MinAdminKeyLength {
+		return misuse{fmt.Errorf("%s has %d characters, and needs at least %d", adminKeyVariable, n, verifier.MinAdminKeyLength)}
+	}
+	o.Service.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: o.logLevel}))
+	if o.DataDir == "" {
+		o.DataDir, err = postgres.DefaultDataDir()
+	}
+	return err
+}
+
+func (o *serveOptions) welcome(out io.Writer, r *replica.Replica) {
+	adminKey := "from " + adminKeyVariable
+	if o.Service.AdminKey == "" {
+		adminKey = "in " + filepath.Join(o.DataDir, replica.AdminKeyFile)
+	}
+	fmt.Fprintf(out, `mandated is listening on %[1]s
+The admin key is %[2]s
+
+Next, enrol an issuer and a processor (PUT /v1/parties/{id}) and an account
+(PUT /v1/accounts/{id}), and make their API keys (POST /v1/keys).
+%[1]s/openapi.yaml describes every call, and 'mandated demo' plays a purchase.
+`, r.URL, adminKey)
+}

@@ -1,0 +1,113 @@
+package httpapi
+
+import (
+	"context"
+	_ "embed"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/mandated-ap2/mandated/budget"
+	"github.com/mandated-ap2/mandated/verifier"
+	"github.com/mandated-ap2/mandated/verifier/api"
+)
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+func addRoutes(e *echo.Echo, s *verifier.Service) {
+	var (
+		agent     = allow(s, api.Agent)
+		processor = allow(s, api.Processor)
+		admin     = allow(s, api.Admin)
+		auditor   = allow(s, api.Auditor, api.Admin)
+		reader    = allow(s, api.Agent, api.Auditor, api.Admin)
+		anyone    = allow(s, api.Agent, api.Processor, api.Auditor, api.Admin)
+	)
+
+	e.GET("/healthz", health(s))
+	e.GET("/.well-known/jwks.json", constant(s.SigningKeys))
+	e.GET("/openapi.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, "application/yaml", openAPI) })
+
+	e.POST("/v1/presentations", present(s), agent)
+	e.POST("/v1/redemptions", call(http.StatusOK, s.Redeem), processor)
+	e.POST("/v1/receipts", call(http.StatusOK, keyless(s.ApplyReceipt)))
+
+	e.GET("/v1/attempts", call(http.StatusOK, s.Attempts), anyone)
+	e.GET("/v1/attempts/:id", read(s.Attempt), anyone)
+	e.GET("/v1/attempts/:id/history", callOn(s.AttemptHistory), auditor)
+	e.POST("/v1/attempts/:id/cancel", callOn(s.Cancel), allow(s, api.Agent, api.Admin))
+	e.POST("/v1/attempts/:id/resolve", callOn(s.Resolve), allow(s, api.Processor, api.Admin))
+
+	e.GET("/v1/mandates", call(http.StatusOK, s.Mandates), reader)
+	e.GET("/v1/mandates/:id", read(s.Mandate), reader)
+	e.GET("/v1/mandates/:id/history", callOn(s.MandateHistory), auditor)
+	e.POST("/v1/mandates/:id/revoke", callOn(s.Revoke), allow(s, api.Agent, api.Admin))
+
+	e.GET("/v1/exceptions", call(http.StatusOK, s.Exceptions), auditor)
+	e.POST("/v1/exceptions/:id/close", callOn(s.CloseException), admin)
+	e.GET("/v1/history", call(http.StatusOK, s.ServiceHistory), auditor, unconfined)
+
+	e.GET("/v1/accounts", call(http.StatusOK, s.Accounts), auditor, unconfined)
+	e.GET("/v1/accounts/:id", read(s.Account), auditor)
+	e.PUT("/v1/accounts/:id", callOn(s.PutAccount), admin)
+	e.DELETE("/v1/accounts/:id", remove(s.DeleteAccount), admin)
+	e.GET("/v1/accounts/:id/history", callOn(s.AccountHistory), auditor)
+	e.GET("/v1/accounts/:id/instruments", read(s.Instruments), reader)
+	e.GET("/v1/accounts/:id/purchases/:transaction_id", purchase(s), reader)
+
+	e.GET("/v1/parties", call(http.StatusOK, s.Parties), auditor, unconfined)
+	e.GET("/v1/parties/:id", read(s.Party), auditor, unconfined)
+	e.PUT("/v1/parties/:id", callOn(s.PutParty), admin, unconfined)
+	e.DELETE("/v1/parties/:id", remove(s.DeleteParty), admin, unconfined)
+
+	e.GET("/v1/keys", call(http.StatusOK, s.Keys), admin, unconfined)
+	e.POST("/v1/keys", call(http.StatusCreated, s.CreateKey), admin, unconfined)
+	e.GET("/v1/keys/:id", read(s.Key), admin, unconfined)
+	e.DELETE("/v1/keys/:id", remove(s.DeleteKey), admin, unconfined)
+
+	e.GET("/v1/pause", constant(s.Pause), auditor)
+	e.PUT("/v1/pause", call(http.StatusOK, s.SetPause), admin, unconfined)
+}
+
+func present(s *verifier.Service) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		var request api.Presentation
+		if err := bind(c, &request); err != nil {
+			return err
+		}
+		decision, err := s.Present(c.Request().Context(), callerOf(c), request)
+		return reply(c, statusOf(&decision), &decision, err)
+	}
+}
+
+func statusOf(d *api.Decision) int {
+	switch {
+	case d.DryRun || d.Attempt == nil:
+		return http.StatusOK
+	case d.Attempt.State == string(budget.Review):
+		return http.StatusAccepted
+	case d.Resent:
+		return http.StatusOK
+	}
+	return http.StatusCreated
+}
+
+func purchase(s *verifier.Service) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		transactionID, err := pathID(c, "transaction_id")
+		if err != nil {
+			return err
+		}
+		return read(func(ctx context.Context, caller verifier.Caller, account string) (api.Purchase, error) {
+			return s.Purchase(ctx, caller, account, transactionID)
+		})(c)
+	}
+}
+
+func health(s *verifier.Service) echo.HandlerFunc {
+	type status struct {
+		Status string `json:"status"`
+	}
+	return constant(func(ctx context.Context) (status, error) { return status{"ok"}, s.Healthy(ctx) })
+}

@@ -1,0 +1,59 @@
+// Package httpapi serves a [verifier.Service] over HTTP. routes.go lists the calls, and who may make them.
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/mandated-ap2/mandated/verifier"
+)
+
+const (
+	maxBodyBytes   = 1 << 20
+	maxHeaderBytes = 16 << 10
+
+	headerTimeout   = 5 * time.Second
+	readTimeout     = 15 * time.Second
+	handlerTimeout  = 20 * time.Second
+	writeTimeout    = 40 * time.Second
+	idleTimeout     = 2 * time.Minute
+	shutdownTimeout = 10 * time.Second
+)
+
+// New returns the API's handler.
+func New(service *verifier.Service, log *slog.Logger) http.Handler {
+	e := echo.New()
+	e.HTTPErrorHandler = writeProblem
+	e.Pre(routeByEscapedPath)
+	e.Use(logRequests(log), recoverPanics, limitTime)
+	addRoutes(e, service)
+	return e
+}
+
+// Serve answers requests until ctx ends, and then lets those under way finish.
+func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+	server := &http.Server{
+		Handler: handler, MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	log.Info("shutting down", "grace", shutdownTimeout)
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return server.Close()
+}

@@ -1,0 +1,115 @@
+// Package verifier is the credential provider: it verifies what agents present,
+// has the ledger decide, hands credentials to processors and applies their receipts.
+//
+// A [Service] speaks the types of package api. Its methods take the [Caller] and
+// decide what that caller may see; which roles may call which method is up to the
+// transport, such as package httpapi. [ProblemOf] turns any of their errors into a reply.
+package verifier
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/mandated-ap2/mandated/budget"
+	"github.com/mandated-ap2/mandated/mandate"
+	"github.com/mandated-ap2/mandated/sdjwt"
+)
+
+// The defaults of [Config].
+const (
+	DefaultAudience       = "credential-provider"
+	DefaultTokenTTL       = 5 * time.Minute
+	DefaultReceiptTimeout = 15 * time.Minute
+)
+
+// MinAdminKeyLength is the length of the shortest [Config.AdminKey].
+const MinAdminKeyLength = 32
+
+// Config sets up a [Service]. Only the two keys are required.
+type Config struct {
+	SigningKey *sdjwt.PrivateKey // ES256; signs our receipts
+	AdminKey   string            // an admin's API key on this replica
+
+	Audiences      []string
+	Issuer         string // of our receipts; the first audience by default
+	TokenTTL       time.Duration
+	ReceiptTimeout time.Duration
+	Now            func() time.Time
+	Log            *slog.Logger
+}
+
+func (c *Config) complete() error {
+	if len(c.Audiences) == 0 {
+		c.Audiences = []string{DefaultAudience}
+	}
+	if c.Now == nil {
+		c.Now = time.Now
+	}
+	c.Issuer = cmp.Or(c.Issuer, c.Audiences[0])
+	c.TokenTTL = cmp.Or(c.TokenTTL, DefaultTokenTTL)
+	c.ReceiptTimeout = cmp.Or(c.ReceiptTimeout, DefaultReceiptTimeout)
+	c.Log = cmp.Or(c.Log, slog.Default())
+	switch {
+	case c.SigningKey == nil:
+		return errors.New("a signing key is required")
+	case len(c.AdminKey) < MinAdminKeyLength:
+		return fmt.Errorf("the admin key has %d characters, and needs at least %d", len(c.AdminKey), MinAdminKeyLength)
+	case slices.Contains(c.Audiences, ""):
+		return errors.New("an audience cannot be empty")
+	case c.TokenTTL < 0 || c.ReceiptTimeout < 0:
+		return fmt.Errorf("the token's life (%s) and the receipt time-out (%s) must be positive", c.TokenTTL, c.ReceiptTimeout)
+	}
+	return nil
+}
+
+// A Service is one replica of the credential provider.
+type Service struct {
+	config   Config
+	pool     *pgxpool.Pool
+	ledger   *budget.Ledger
+	chains   *mandate.Verifier
+	parties  *replicated[*directory]
+	callers  *replicated[*keyCache]
+	adminKey keyHash
+
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+}
+
+// Start publishes the signing key and starts the service's background work. The database must be migrated.
+func Start(ctx context.Context, pool *pgxpool.Pool, config Config) (*Service, error) {
+	if err := config.complete(); err != nil {
+		return nil, err
+	}
+	s := &Service{config: config, pool: pool, chains: mandate.NewVerifier(), adminKey: hashKey(config.AdminKey)}
+	s.parties = &replicated[*directory]{pool: pool, column: "parties_version", load: s.loadDirectory}
+	s.callers = &replicated[*keyCache]{pool: pool, column: "keys_version", load: newKeyCache}
+	s.ledger = budget.Open(pool, budget.Config{
+		Now: config.Now, TokenTTL: config.TokenTTL, ReceiptTimeout: config.ReceiptTimeout, Sign: s.sign, Log: config.Log,
+	})
+	if err := s.publishSigningKey(ctx); err != nil {
+		s.ledger.Close()
+		return nil, err
+	}
+	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.every(ctx, deadlineInterval, "apply deadlines", s.ApplyDeadlines)
+	return s, nil
+}
+
+// Close stops the background work and the ledger. It leaves the pool open.
+func (s *Service) Close() {
+	s.stop()
+	s.workers.Wait()
+	s.ledger.Close()
+}
+
+// Healthy reports whether the database answers.
+func (s *Service) Healthy(ctx context.Context) error { return budget.Unavailable(s.pool.Ping(ctx)) }
