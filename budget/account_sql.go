@@ -20,27 +20,25 @@ func (tx *transaction) loadAccounts() {
 	}
 }
 
-const accountRows = `unnest($1::text[], $2::bigint[], $3::bigint[]) AS new(account, last_seq, unknown)`
+const (
+	insertAccounts = `
+INSERT INTO accounts (account, last_seq, unknown)
+SELECT unnest($1::text[]), unnest($2::bigint[]), unnest($3::bigint[])`
+	updateAccounts = `
+ON CONFLICT (account) DO UPDATE SET last_seq = excluded.last_seq, unknown = excluded.unknown`
+)
 
 func (tx *transaction) storeAccounts() {
-	tx.writeAccounts(inserted, `
-		INSERT INTO accounts (account, settings_seq, last_seq, unknown)
-		SELECT account, 0, last_seq, unknown FROM `+accountRows)
-	tx.writeAccounts(updated, `
-		UPDATE accounts SET last_seq = new.last_seq, unknown = new.unknown
-		FROM `+accountRows+` WHERE accounts.account = new.account`)
+	store(tx, &tx.book.accounts, insertAccounts, updateAccounts, func(rows []*Account) []any {
+		return []any{
+			column(rows, func(a *Account) string { return a.ID }),
+			column(rows, func(a *Account) int64 { return a.LastSeq }),
+			column(rows, func(a *Account) int64 { return a.Unknown }),
+		}
+	})
 	for _, a := range tx.book.configured {
 		tx.next.Queue(`UPDATE accounts SET settings = nullif($2, 'null')::json, settings_seq = $3 WHERE account = $1`,
 			a.ID, toJSON(a.Settings), a.SettingsSeq)
-	}
-}
-
-func (tx *transaction) writeAccounts(how edit, sql string) {
-	if rows := tx.book.accounts.changed(how); len(rows) > 0 {
-		tx.next.Queue(sql,
-			column(rows, func(a *Account) string { return a.ID }),
-			column(rows, func(a *Account) int64 { return a.LastSeq }),
-			column(rows, func(a *Account) int64 { return a.Unknown }))
 	}
 }
 

@@ -14,12 +14,13 @@ func scanEvent(row pgx.CollectableRow) (*Event, error) {
 	return &e, row.Scan(&e.Account, &e.Seq, fromTime{&e.At}, &e.Type, &e.Actor, &e.AttemptID, &e.MandateIDs, fromJSON{&e.Data})
 }
 
+var eventsByKey = forEachKey("bigint", selectEvents+` WHERE account = key.account AND seq = key.id`)
+
 func (tx *transaction) loadEvents() {
 	events := &tx.book.events
 	if keys := events.takeWanted(); len(keys) > 0 {
 		args := []any{column(keys, func(k eventKey) string { return k.account }), column(keys, func(k eventKey) int64 { return k.seq })}
-		query(tx, selectEvents+` JOIN unnest($1::text[], $2::bigint[]) AS wanted(account, seq) USING (account, seq)`,
-			args, scanEvent, func(e *Event) { events.put(eventKey{e.Account, e.Seq}, e) })
+		query(tx, eventsByKey, args, scanEvent, func(e *Event) { events.put(eventKey{e.Account, e.Seq}, e) })
 	}
 }
 

@@ -14,11 +14,12 @@ func scanException(row pgx.CollectableRow) (*Exception, error) {
 	return &e, row.Scan(&e.Account, &e.ID, &e.Kind, fromTime{&e.At}, &e.AttemptID, &e.Reference, &e.Detail, fromTime{&e.ClosedAt}, &e.Note)
 }
 
+var exceptionsByKey = forEachKey("text", selectExceptions+` WHERE account = key.account AND id = key.id`)
+
 func (tx *transaction) loadExceptions() {
 	exceptions := &tx.book.exceptions
 	if keys := exceptions.takeWanted(); len(keys) > 0 {
-		query(tx, selectExceptions+` JOIN unnest($1::text[], $2::text[]) AS wanted(account, id) USING (account, id)`,
-			keyColumns(keys), scanException, func(e *Exception) { exceptions.put(e.Key, e) })
+		query(tx, exceptionsByKey, keyColumns(keys), scanException, func(e *Exception) { exceptions.put(e.Key, e) })
 	}
 }
 

@@ -15,32 +15,30 @@ func scanMandate(row pgx.CollectableRow) (*Mandate, error) {
 		&m.LateSettled, &m.LateUses, fromJSON{&m.MandateDetails})
 }
 
+var mandatesByKey = forEachKey("text", selectMandates+` WHERE account = key.account AND id = key.id`)
+
 func (tx *transaction) loadMandates() {
 	mandates := &tx.book.mandates
 	if keys := mandates.takeWanted(); len(keys) > 0 {
-		query(tx, selectMandates+` JOIN unnest($1::text[], $2::text[]) AS wanted(account, id) USING (account, id)`,
-			keyColumns(keys), scanMandate, func(m *Mandate) { mandates.put(m.Key, m) })
+		query(tx, mandatesByKey, keyColumns(keys), scanMandate, func(m *Mandate) { mandates.put(m.Key, m) })
 	}
 }
 
-const mandateRows = `
-unnest($1::text[], $2::text[], $3::text[], $4::boolean[], $5::bigint[], $6::bigint[], $7::bigint[],
-       $8::bigint[], $9::bigint[], $10::bigint[], $11::bigint[], $12::json[])
-AS new(account, id, root_id, revoked, budget_max, settled, reserved, max_uses, uses, late_settled, late_uses, details)`
+const (
+	insertMandates = `
+INSERT INTO mandates (account, id, root_id, revoked, budget_max, settled, reserved, max_uses, uses, late_settled, late_uses, details)
+SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[]), unnest($4::boolean[]), unnest($5::bigint[]),
+       unnest($6::bigint[]), unnest($7::bigint[]), unnest($8::bigint[]), unnest($9::bigint[]), unnest($10::bigint[]),
+       unnest($11::bigint[]), unnest($12::json[])`
+	updateMandates = `
+ON CONFLICT (account, id) DO UPDATE
+SET revoked = excluded.revoked, settled = excluded.settled, reserved = excluded.reserved, uses = excluded.uses,
+    late_settled = excluded.late_settled, late_uses = excluded.late_uses, details = excluded.details`
+)
 
 func (tx *transaction) storeMandates() {
-	tx.writeMandates(inserted, `
-		INSERT INTO mandates (account, id, root_id, revoked, budget_max, settled, reserved, max_uses, uses, late_settled, late_uses, details)
-		SELECT * FROM `+mandateRows)
-	tx.writeMandates(updated, `
-		UPDATE mandates SET revoked = new.revoked, settled = new.settled, reserved = new.reserved, uses = new.uses,
-			late_settled = new.late_settled, late_uses = new.late_uses, details = new.details
-		FROM `+mandateRows+` WHERE mandates.account = new.account AND mandates.id = new.id`)
-}
-
-func (tx *transaction) writeMandates(how edit, sql string) {
-	if rows := tx.book.mandates.changed(how); len(rows) > 0 {
-		tx.next.Queue(sql,
+	store(tx, &tx.book.mandates, insertMandates, updateMandates, func(rows []*Mandate) []any {
+		return []any{
 			column(rows, func(m *Mandate) string { return m.Account }),
 			column(rows, func(m *Mandate) string { return m.ID }),
 			column(rows, func(m *Mandate) string { return m.RootID }),
@@ -52,8 +50,9 @@ func (tx *transaction) writeMandates(how edit, sql string) {
 			column(rows, func(m *Mandate) int64 { return m.Uses }),
 			column(rows, func(m *Mandate) int64 { return m.LateSettled }),
 			column(rows, func(m *Mandate) int64 { return m.LateUses }),
-			column(rows, func(m *Mandate) string { return toJSON(&m.MandateDetails) }))
-	}
+			column(rows, func(m *Mandate) string { return toJSON(&m.MandateDetails) }),
+		}
+	})
 }
 
 // Mandate returns an open mandate that has been accepted or revoked.

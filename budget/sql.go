@@ -13,7 +13,25 @@ import (
 )
 
 // A batch reads and writes each table with one statement, whose parameters are
-// arrays: one for each column.
+// arrays: one for each column. A plan made while a table was small is kept while it
+// grows, so the statements leave the planner no choice: reads go key by key through
+// forEachKey, and updates are upserts, which always use their unique index.
+
+// forEachKey runs a query once for each of the keys $1 and $2, as key.account and key.id.
+func forEachKey(idType, query string) string {
+	return `SELECT found.* FROM unnest($1::text[], $2::` + idType + `[]) AS key(account, id), LATERAL (` + query + ` OFFSET 0) AS found`
+}
+
+// store writes a shelf's changes. Updates go first: a release makes room, in the
+// unique indexes, for the purchase's next attempt.
+func store[K comparable, R any](tx *transaction, s *shelf[K, R], insert, onConflict string, columns func([]R) []any) {
+	if rows := s.changed(updated); len(rows) > 0 {
+		tx.next.Queue(insert+onConflict, columns(rows)...)
+	}
+	if rows := s.changed(inserted); len(rows) > 0 {
+		tx.next.Queue(insert, columns(rows)...)
+	}
+}
 
 func column[R, V any](rows []R, field func(R) V) []V {
 	values := make([]V, len(rows))

@@ -24,12 +24,11 @@ FROM service,
      set_config('plan_cache_mode', 'force_generic_plan', true) a,
      set_config('enable_seqscan', 'off', true) b,
      set_config('enable_bitmapscan', 'off', true) c,
-     set_config('enable_hashjoin', 'off', true) d,
-     set_config('enable_mergejoin', 'off', true) e,
-     set_config('enable_material', 'off', true) f,
-     set_config('jit', 'off', true) g,
-     set_config('idle_in_transaction_session_timeout', '5s', true) h,
-     set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true) i`
+     set_config('enable_sort', 'off', true) d,
+     set_config('enable_memoize', 'off', true) e,
+     set_config('jit', 'off', true) f,
+     set_config('idle_in_transaction_session_timeout', '5s', true) g,
+     set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true) h`
 
 // A transaction joins a book to a connection.
 type transaction struct {

@@ -37,7 +37,7 @@ func (p Policy) validate() error {
 
 func (p Policy) pick(issuers []Reliance) Reliance {
 	for _, issuer := range issuers {
-		if p.Prefer != nil && p.Prefer(issuer.Party) {
+		if len(issuers) > 1 && p.Prefer != nil && p.Prefer(issuer.Party) {
 			return issuer
 		}
 	}

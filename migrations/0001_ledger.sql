@@ -46,7 +46,7 @@ CREATE TABLE accounts (
     account      text COLLATE "C" PRIMARY KEY,
     -- Null for an account that was deleted, or only ever named in a refusal.
     settings     json,
-    settings_seq bigint NOT NULL,
+    settings_seq bigint NOT NULL DEFAULT 0,
     last_seq     bigint NOT NULL,
     unknown      bigint NOT NULL CONSTRAINT accounts_unknown_is_a_count CHECK (unknown >= 0)
 ) WITH (fillfactor = 50);
@@ -105,7 +105,7 @@ CREATE UNIQUE INDEX attempts_one_live_per_purchase
 CREATE UNIQUE INDEX attempts_one_live_per_cart
     ON attempts (account, cart, (CASE WHEN late THEN id ELSE '' END))
     WHERE cart <> '' AND state IN ('review', 'pending', 'submitted', 'unknown', 'succeeded');
-CREATE INDEX attempts_unknown ON attempts (account, payee_id, amount) WHERE state = 'unknown';
+CREATE INDEX attempts_unknown ON attempts (account, payee_id, amount, currency) WHERE state = 'unknown';
 CREATE INDEX attempts_by_deadline ON attempts (deadline) WHERE deadline IS NOT NULL;
 
 -- Lists. Their queries say "seq > 0", which is always true. Without it the planner,
