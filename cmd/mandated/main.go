@@ -45,6 +45,6 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServe())
+	root.AddCommand(newServe(), newDemo())
 	return root
 }
