@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/mandated-ap2/mandated/internal/terminal"
 )
 
 func main() {
@@ -27,7 +29,10 @@ func run(ctx context.Context) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "mandated:", err)
+	if _, reported := errors.AsType[silentExit](err); reported {
+		return 1
+	}
+	fmt.Fprintln(os.Stderr, "mandated:", terminal.SafeLines(err.Error()))
 	if _, misused := errors.AsType[misuse](err); misused || !started {
 		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
 		return 2
@@ -38,6 +43,13 @@ func run(ctx context.Context) int {
 // A misuse is an error in what the user typed.
 type misuse struct{ error }
 
+func misusef(format string, args ...any) error { return misuse{fmt.Errorf(format, args...)} }
+
+// A silentExit ends with status 1 a command that has already reported why.
+type silentExit struct{}
+
+func (silentExit) Error() string { return "exit status 1" }
+
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "mandated",
@@ -47,4 +59,13 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(newServe(), newDemo())
 	return root
+}
+
+// addGroup adds commands under a heading of the help.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
