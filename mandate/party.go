@@ -94,8 +94,8 @@ func (p Party) validateKeys() error {
 			return fmt.Errorf("x509_roots[%d] holds no PEM certificate", i)
 		}
 	}
-	if p.JWKSURI != "" && !securelyFetched(p.JWKSURI) {
-		return errors.New("jwks_uri must be an https URL, or an http one on loopback, with no user name or password")
+	if err := CheckURL(p.JWKSURI); err != nil && p.JWKSURI != "" {
+		return fmt.Errorf("jwks_uri %w", err)
 	}
 	return nil
 }
@@ -107,11 +107,16 @@ func (p Party) keys() []*sdjwt.PublicKey {
 	return p.JWKS.Keys
 }
 
-func securelyFetched(uri string) bool {
-	u, err := url.Parse(uri)
-	if err != nil || u.Hostname() == "" || u.User != nil {
-		return false
+// CheckURL reports whether a URL is fit to be called: https, or http on loopback, with no user info.
+// The error reads on from the name of the setting, and leaves out the URL, which may hold a secret.
+func CheckURL(rawURL string) error {
+	if u, err := url.Parse(rawURL); err != nil || u.Hostname() == "" || u.User != nil || !securelyReached(u) {
+		return errors.New("must be an https URL, or an http one on loopback, with no user name or password")
 	}
+	return nil
+}
+
+func securelyReached(u *url.URL) bool {
 	address, _ := netip.ParseAddr(u.Hostname()) // a name gives the zero address, which is not loopback
 	return u.Scheme == "https" || (u.Scheme == "http" && (u.Hostname() == "localhost" || address.IsLoopback()))
 }

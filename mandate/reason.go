@@ -89,6 +89,14 @@ type Refusal struct {
 	Reason Reason `json:"reason"`
 	// Detail names the cause and the values. It is short, valid UTF-8 and free of U+0000.
 	Detail string `json:"detail"`
+	// Unmatched is set if other enrolled keys could cure the refusal, as after a rotation.
+	Unmatched *KeyQuery `json:"-"`
+}
+
+// KeyQuery is what a token says of the key that signed it. KeyID and Iss are unverified, and may be empty.
+type KeyQuery struct {
+	Role       Role
+	KeyID, Iss string
 }
 
 const (

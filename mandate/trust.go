@@ -116,6 +116,7 @@ func (t *Trust) merchantAt(website, payeeID string) (party string, found bool) {
 func (t *Trust) Signers(role Role, jwt *sdjwt.JWT, iss string, _ time.Time) ([]Reliance, error) {
 	key, refusal := t.signingKey(role, jwt, iss)
 	if refusal != nil {
+		refusal.Unmatched = &KeyQuery{Role: role, KeyID: jwt.Header.KeyID, Iss: iss}
 		return nil, refusal
 	}
 	return t.holders(role, key, jwt, iss), nil
