@@ -20,6 +20,7 @@ type book struct {
 	attempts   shelf[Key, *Attempt]
 	events     shelf[eventKey, *Event]
 	exceptions shelf[Key, *Exception]
+	orders     shelf[Key, *order]
 	owners     shelf[string, *Key] // by mandate id
 	routes     shelf[string, []Key]
 
@@ -58,6 +59,7 @@ func newBook(config *Config, load func()) *book {
 	}
 	b.accounts.load, b.mandates.load, b.attempts.load, b.events.load, b.exceptions.load = load, load, load, load, load
 	b.owners.load, b.routes.load, b.purchases.load, b.carts.load, b.unknowns.load = load, load, load, load, load
+	b.orders.load = load
 	return b
 }
 
@@ -121,6 +123,7 @@ func (b *book) named(name string) []*Attempt {
 func (b *book) wantToMove(key Key) {
 	b.accounts.want(key.Account)
 	if a := b.attempts.want(key); a != nil {
+		b.orders.want(a.purchase())
 		for _, id := range a.MandateIDs {
 			b.mandates.want(Key{a.Account, id})
 		}
@@ -137,7 +140,7 @@ func (b *book) mandatesOf(a *Attempt) []*Mandate {
 }
 
 func (b *book) wantRivals(a *Attempt) {
-	b.purchases.want(Key{a.Account, a.TransactionID})
+	b.purchases.want(a.purchase())
 	if a.Cart != "" {
 		b.carts.want(Key{a.Account, a.Cart})
 	}
@@ -145,7 +148,7 @@ func (b *book) wantRivals(a *Attempt) {
 
 // rivals returns the other live attempts of a's purchase.
 func (b *book) rivals(a *Attempt) []*Attempt {
-	b.purchases.get(Key{a.Account, a.TransactionID})
+	b.purchases.get(a.purchase())
 	if a.Cart != "" {
 		b.carts.get(Key{a.Account, a.Cart})
 	}

@@ -23,11 +23,12 @@ type Exception struct {
 // Kind is what an exception is about.
 type Kind string
 
-// The kinds of exception.
+// The kinds of exception. [RefundDue] and [OrderUnpaid] are kinds too.
 const (
 	ReferenceUnknown   = Kind(mandate.ReferenceUnknown)
 	ReferenceAmbiguous = Kind(mandate.ReferenceAmbiguous)
 	WrongProcessor     = Kind(mandate.WrongProcessor)
+	WrongMerchant      = Kind(mandate.WrongMerchant)
 
 	LateSuccess        Kind = "late_success"
 	DoubleCharge       Kind = "double_charge"
@@ -44,8 +45,8 @@ type finding struct {
 	evidence  EventData
 }
 
-// raise stores an exception with its evidence, once however often it is found.
-func (b *book) raise(f finding, format string, args ...any) {
+// raise stores an exception with its evidence, once however often it is found, and returns its id.
+func (b *book) raise(f finding, format string, args ...any) string {
 	e := &Exception{Kind: f.kind, At: b.now, Reference: f.reference, Detail: fmt.Sprintf(format, args...)}
 	event := Event{Type: "exception.opened", Actor: f.actor, Data: f.evidence}
 	subject := f.reference
@@ -54,12 +55,13 @@ func (b *book) raise(f finding, format string, args ...any) {
 	}
 	e.ID = digest(string(f.kind), subject, f.about)
 	if b.exceptions.get(e.Key) != nil {
-		return
+		return e.ID
 	}
 	b.exceptions.add(e.Key, e)
 	event.Account, event.AttemptID = e.Account, e.AttemptID
 	event.Data.Exception, event.Data.Reason, event.Data.Note = e.ID, mandate.Reason(e.Kind), e.Detail
 	b.record(event)
+	return e.ID
 }
 
 // CloseException records that a person has dealt with an exception. Closing it again changes nothing.

@@ -2,36 +2,88 @@ package budget
 
 import (
 	"context"
+	"errors"
 	"slices"
 )
 
-// Standing is how a purchase stands.
+// Standing is how a purchase stands, by its payment and its order together.
 type Standing string
 
 // The standings of a purchase.
 const (
-	InFlight Standing = "pending"
-	Paid     Standing = "paid"
-	NotPaid  Standing = "not_paid"
+	InFlight    Standing = "pending"
+	Paid        Standing = "paid"
+	Complete    Standing = "complete"
+	RefundDue   Standing = "refund_due"
+	NotPaid     Standing = "not_paid"
+	OrderUnpaid Standing = "order_unpaid"
 )
 
 // A Purchase is one checkout of one account, over all attempts to pay it.
 type Purchase struct {
 	Standing Standing
+	OrderID  string
 }
 
 // Purchase returns how a purchase stands.
 func (l *Ledger) Purchase(ctx context.Context, account, transactionID string) (Purchase, error) {
-	live, err := all(ctx, l, scanAttempt, selectAttempts+` WHERE account = $1 AND transaction_id = $2 AND `+isLive, account, transactionID)
-	return Purchase{Standing: standing(live)}, err
+	live, err := all(ctx, l, scanAttempt, liveByPurchase, []string{account}, []string{transactionID})
+	if err != nil {
+		return Purchase{}, err
+	}
+	o, err := one(ctx, l, scanOrder, ordersByKey, []string{account}, []string{transactionID})
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return Purchase{}, err
+	}
+	standing, _ := o.standing(live)
+	return Purchase{Standing: standing, OrderID: o.OrderID}, nil
 }
 
-func standing(live []*Attempt) Standing {
+// standing takes the purchase's live attempts, and also returns the one that paid, if any.
+func (o *order) standing(live []*Attempt) (Standing, *Attempt) {
+	i := slices.IndexFunc(live, func(a *Attempt) bool { return a.State == Succeeded })
 	switch {
-	case slices.ContainsFunc(live, func(a *Attempt) bool { return a.State == Succeeded }):
-		return Paid
-	case len(live) > 0:
-		return InFlight
+	case i < 0 && len(live) > 0:
+		return InFlight, nil
+	case i < 0 && o.Placed:
+		return OrderUnpaid, nil
+	case i < 0:
+		return NotPaid, nil
+	case o.Placed:
+		return Complete, live[i]
+	case live[i].Seq <= o.FailedSeq:
+		return RefundDue, live[i]
 	}
-	return NotPaid
+	return Paid, live[i]
 }
+
+// reviewPurchase runs when a payment or an order ends. It raises an exception if
+// the two disagree, and closes it once they agree.
+func (b *book) reviewPurchase(a *Attempt, actor string) {
+	o := b.orders.get(a.purchase())
+	if o == nil {
+		return
+	}
+	live := slices.DeleteFunc(append(b.rivals(a), a), func(other *Attempt) bool {
+		return !other.State.Live() || other.TransactionID != a.TransactionID
+	})
+	switch standing, paid := o.standing(live); standing {
+	case RefundDue:
+		b.flag(o, finding{kind: Kind(standing), attempt: paid, actor: actor},
+			"payment %q of %s went through, but the merchant reports that the order failed", paid.PaymentID, paid.Amount)
+	case OrderUnpaid:
+		b.flag(o, finding{kind: Kind(standing), attempt: a, actor: actor},
+			"the merchant placed order %q, but the attempt to pay it is %s", o.OrderID, a.State)
+	case Complete:
+		for _, id := range o.Exceptions {
+			b.closeException(b.exceptions.get(Key{o.Account, id}), actor, "the order is placed and paid")
+		}
+	}
+}
+
+func (b *book) flag(o *order, f finding, format string, args ...any) {
+	o.Exceptions = including(o.Exceptions, b.raise(f, format, args...))
+	b.orders.touch(o.Key)
+}
+
+func (a *Attempt) purchase() Key { return Key{a.Account, a.TransactionID} }

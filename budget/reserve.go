@@ -160,6 +160,11 @@ func (r *reservation) open(b *book, a *Attempt, mandates []*Mandate) EventData {
 	for _, form := range forms(a.References) {
 		b.addRoute(form, a.Key)
 	}
+	if checkout := r.Assessment.CheckoutReferences; checkout != nil {
+		for _, form := range forms(*checkout) {
+			b.addRoute(orderRoute(form), a.Key)
+		}
+	}
 	for i, m := range mandates {
 		if b.mandates.get(m.Key) != nil {
 			m.presentedBy(a.Client, i == len(mandates)-1)

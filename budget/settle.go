@@ -3,6 +3,7 @@ package budget
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/mandated-ap2/mandated/mandate"
 )
@@ -59,7 +60,9 @@ func (r *Report) gather(b *book) {
 }
 
 func (r *Report) decide(b *book) (Settlement, error) {
-	matches := slices.DeleteFunc(b.named(r.Reference), func(a *Attempt) bool { return !a.gotToken() })
+	matches := slices.DeleteFunc(b.named(r.Reference), func(a *Attempt) bool {
+		return !a.gotToken() || strings.HasPrefix(r.Reference, orderPrefix)
+	})
 	switch {
 	case len(matches) == 0:
 		return Settlement{}, r.reject(b, nil, mandate.Refuse(mandate.ReferenceUnknown, "no attempt that got a token has the reference %q", r.Reference))
@@ -102,7 +105,7 @@ func (r *Report) apply(b *book, a *Attempt, signer mandate.Reliance) Effect {
 
 func (r *Report) conclude(b *book, a *Attempt, signer mandate.Reliance) {
 	a.Processor = signer.Party
-	b.conclude(a, r.Outcome, "processor:"+signer.Party, r.evidence(b, signer))
+	b.conclude(a, r.Outcome, "processor:"+signer.Party, b.receiptEvidence(r.Receipt, signer))
 }
 
 // concludeLate counts money that has gone although its hold was released, and
@@ -129,12 +132,12 @@ func (b *book) conclude(a *Attempt, outcome Outcome, actor string, data EventDat
 	b.move(a, outcome.state(), actor, data)
 }
 
-func (r *Report) evidence(b *book, signer mandate.Reliance) EventData {
-	return EventData{AP2Version: mandate.Version, Receipt: r.Receipt, Relied: []mandate.Reliance{signer}, VerifiedAt: b.now}
+func (b *book) receiptEvidence(receipt string, signer mandate.Reliance) EventData {
+	return EventData{AP2Version: mandate.Version, Receipt: receipt, Relied: []mandate.Reliance{signer}, VerifiedAt: b.now}
 }
 
 func (r *Report) finding(b *book, a *Attempt, signer mandate.Reliance, kind Kind, about string) finding {
-	return finding{kind: kind, about: about, attempt: a, reference: r.Reference, actor: "processor:" + signer.Party, evidence: r.evidence(b, signer)}
+	return finding{kind: kind, about: about, attempt: a, reference: r.Reference, actor: "processor:" + signer.Party, evidence: b.receiptEvidence(r.Receipt, signer)}
 }
 
 // reject keeps a signed receipt that moves nothing: it is a bug, an attack or money that we know nothing of.

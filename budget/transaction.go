@@ -76,6 +76,7 @@ func (tx *transaction) load() bool {
 	tx.loadAccounts()
 	tx.loadMandates()
 	tx.loadAttempts()
+	tx.loadOrders()
 	tx.loadEvents()
 	tx.loadExceptions()
 	if tx.next.Len() == 0 {
@@ -89,6 +90,7 @@ func (tx *transaction) commit() {
 	tx.storeAccounts()
 	tx.storeMandates()
 	tx.storeAttempts()
+	tx.storeOrders()
 	tx.storeRoutes()
 	tx.storeEvents()
 	tx.storeExceptions()

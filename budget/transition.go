@@ -36,7 +36,11 @@ func (b *book) move(a *Attempt, to State, actor string, data EventData) int64 {
 	a.State, a.Deadline = to, time.Time{}
 	b.attempts.touch(a.Key)
 	data.Amount, data.Counters = a.Amount, countersOf(mandates)
-	return b.recordFor(a, "attempt."+string(to), actor, data)
+	seq := b.recordFor(a, "attempt."+string(to), actor, data)
+	if !to.Holds() {
+		b.reviewPurchase(a, actor)
+	}
+	return seq
 }
 
 // counting says what a change of state does to a mandate's counters, if anything.

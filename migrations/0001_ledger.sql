@@ -119,6 +119,14 @@ CREATE INDEX attempts_by_mandate ON attempts ((mandate_ids[1]), created_at) WHER
 CREATE INDEX attempts_by_processor ON attempts (processor, created_at) WHERE processor <> '';
 CREATE INDEX attempts_by_payment ON attempts (payment_id) WHERE payment_id <> '';
 
+-- What merchants' Checkout Receipts say of a purchase.
+CREATE TABLE orders (
+    account        text COLLATE "C" NOT NULL,
+    transaction_id text COLLATE "C" NOT NULL,
+    details        json NOT NULL,
+    PRIMARY KEY (account, transaction_id)
+);
+
 -- Written once and never changed. An account's events are numbered from 1 with no gaps.
 CREATE TABLE events (
     account     text COLLATE "C" NOT NULL,
@@ -155,7 +163,7 @@ CREATE INDEX exceptions_by_reference ON exceptions (reference);
 
 -- Routes.
 
--- An attempt's id and each form of reference that we answered.
+-- An attempt's id and each form of reference that we answered, and those of its Checkout Mandate.
 CREATE TABLE attempt_routes (
     name       text COLLATE "C" NOT NULL,
     attempt_id text COLLATE "C" NOT NULL,

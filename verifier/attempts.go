@@ -62,7 +62,7 @@ func (s *Service) Purchase(ctx context.Context, caller Caller, account, transact
 	}
 	slices.Reverse(list.Attempts)
 	purchase, err := s.ledger.Purchase(ctx, account, transactionID)
-	return api.Purchase{TransactionID: transactionID, Outcome: string(purchase.Standing), Attempts: list.Attempts}, err
+	return api.Purchase{TransactionID: transactionID, Outcome: string(purchase.Standing), OrderID: textOrNull(purchase.OrderID), Attempts: list.Attempts}, err
 }
 
 // Cancel releases an attempt's hold, if nobody can have charged.

@@ -21,7 +21,7 @@ type keyCache = lru.Cache[keyHash, api.Key]
 
 const maxCachedKeys = 20_000
 
-func newKeyCache(context.Context) (*keyCache, error) {
+func newKeyCache(context.Context, *keyCache) (*keyCache, error) {
 	return lru.New[keyHash, api.Key](maxCachedKeys)
 }
 

@@ -6,40 +6,11 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/mandated-ap2/mandated/budget"
 	"github.com/mandated-ap2/mandated/mandate"
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
-
-// A directory is all the parties at one moment.
-type directory struct {
-	*mandate.Trust
-	parties map[string]mandate.Party
-}
-
-// Lists speaks of processors only: a merchant lists payees too, but may not charge for them.
-func (d *directory) Lists(party, payeeID string) bool {
-	return d.parties[party].Role == mandate.Processor && d.Trust.Lists(party, payeeID)
-}
-
-func (s *Service) loadDirectory(ctx context.Context) (*directory, error) {
-	d := &directory{parties: map[string]mandate.Party{}}
-	var id string
-	var settings []byte
-	rows, _ := s.pool.Query(ctx, `SELECT id, settings FROM parties`) // ForEachRow reports the error
-	_, err := pgx.ForEachRow(rows, []any{&id, &settings}, func() error {
-		var party mandate.Party
-		err := json.Unmarshal(settings, &party)
-		d.parties[id] = party
-		return err
-	})
-	if err == nil {
-		d.Trust, err = mandate.NewTrust(d.parties)
-	}
-	return d, err
-}
 
 // PutParty enrols a party or replaces its settings.
 func (s *Service) PutParty(ctx context.Context, caller Caller, id string, request api.Party) (api.Party, error) {

@@ -1,6 +1,7 @@
 package verifier
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -60,7 +61,7 @@ func (s *Service) decide(ctx context.Context, p budget.Presentation) (budget.Dec
 	return s.ledger.Reserve(ctx, p)
 }
 
-func (s *Service) assess(ctx context.Context, p *budget.Presentation, parties *directory) (*mandate.Assessment, error) {
+func (s *Service) assess(ctx context.Context, p *budget.Presentation, parties *directory) (assessment *mandate.Assessment, err error) {
 	// Only where issuers share a key does it matter which of them the account lists.
 	var outage error
 	signers := sync.OnceValue(func() []budget.Signer {
@@ -76,11 +77,15 @@ func (s *Service) assess(ctx context.Context, p *budget.Presentation, parties *d
 	listed := func(issuer string) bool {
 		return slices.ContainsFunc(signers(), func(signer budget.Signer) bool { return signer.Issuer == issuer })
 	}
-	assessment, err := s.chains.Assess(p.Evidence, parties.Trust, mandate.Policy{Audiences: s.config.Audiences, Now: p.VerifiedAt, Prefer: listed})
-	if outage != nil {
-		return nil, outage
-	}
-	return assessment, err
+	policy := mandate.Policy{Audiences: s.config.Audiences, Now: p.VerifiedAt, Prefer: listed}
+	noKeys := parties.withKeys(ctx, func(trust *mandate.Trust) (*mandate.Refusal, string) {
+		if assessment, err = s.chains.Assess(p.Evidence, trust, policy); err == nil {
+			return assessment.Refusal, assessment.Payment.Payee.ID
+		}
+		refusal, _ := errors.AsType[*mandate.Refusal](err)
+		return refusal, ""
+	})
+	return assessment, cmp.Or(outage, noKeys, err)
 }
 
 // refuseUnverified answers a chain that did not verify, and so leaves no row.

@@ -27,6 +27,8 @@ func ProblemOf(err error) *api.Problem {
 		return tryAgain("paused", "payments are paused")
 	case errors.Is(err, budget.ErrOverloaded):
 		return tryAgain("overloaded", "the service is overloaded")
+	case errors.Is(err, errKeysUnavailable):
+		return tryAgain("keys_unavailable", errKeysUnavailable.Error())
 	case errors.Is(err, budget.ErrUnavailable):
 		return tryAgain("unavailable", "the database did not answer")
 	}

@@ -22,7 +22,7 @@ const (
 type replicated[T any] struct {
 	pool   *pgxpool.Pool
 	column string
-	load   func(context.Context) (T, error)
+	load   func(ctx context.Context, old T) (T, error)
 
 	refreshing sync.Mutex
 	current    atomic.Pointer[replica[T]]
@@ -54,10 +54,12 @@ func (r *replicated[T]) get(ctx context.Context) (T, error) {
 	err := r.pool.QueryRow(ctx, `SELECT `+r.column+` FROM service`).Scan(&next.version)
 	switch {
 	case err != nil:
-	case old != nil && old.version == next.version:
+	case old == nil:
+		next.value, err = r.load(ctx, next.value)
+	case old.version == next.version:
 		next.value = old.value
 	default:
-		next.value, err = r.load(ctx)
+		next.value, err = r.load(ctx, old.value)
 	}
 	if err == nil {
 		r.current.Store(next)

@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -79,6 +80,8 @@ type Service struct {
 	parties  *replicated[*directory]
 	callers  *replicated[*keyCache]
 	adminKey keyHash
+	// keyChanges counts the fetches of a jwks_uri that found other keys.
+	keyChanges atomic.Int64
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
@@ -101,6 +104,7 @@ func Start(ctx context.Context, pool *pgxpool.Pool, config Config) (*Service, er
 	}
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.every(ctx, deadlineInterval, "apply deadlines", s.ApplyDeadlines)
+	s.every(ctx, discoveryInterval, "refresh keys", s.refreshKeys)
 	return s, nil
 }
 

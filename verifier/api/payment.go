@@ -50,9 +50,12 @@ type Grant struct {
 	IdempotencyKey string  `json:"idempotency_key"`
 }
 
-// A Receipt is a processor's signed word on a charge.
+// A Receipt is a processor's signed word on a charge, or a merchant's on an order.
 type Receipt struct {
-	PaymentReceipt string `json:"payment_receipt" validate:"required"`
+	PaymentReceipt  string `json:"payment_receipt,omitempty" validate:"required_without=CheckoutReceipt"`
+	CheckoutReceipt string `json:"checkout_receipt,omitempty" validate:"excluded_with=PaymentReceipt"`
+	// CheckoutMandate is what the Checkout Receipt refers to, in case no presentation came with it.
+	CheckoutMandate string `json:"checkout_mandate,omitempty" validate:"excluded_with=PaymentReceipt,text"`
 }
 
 // A ReceiptResult says what a receipt did: its outcome is applied, duplicate or conflict.

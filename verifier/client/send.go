@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -87,7 +88,7 @@ func (r result) temporary() bool {
 func (r result) leftNoTrace() bool {
 	if problem, ok := errors.AsType[*api.Problem](r.err); ok {
 		// Any other 5xx, "unavailable" too, may follow a commit that the database did not confirm.
-		return r.status < http.StatusInternalServerError || problem.Reason == "paused" || problem.Reason == "overloaded"
+		return r.status < http.StatusInternalServerError || slices.Contains([]string{"paused", "overloaded", "keys_unavailable"}, problem.Reason)
 	}
 	network, ok := errors.AsType[*net.OpError](r.err)
 	return r.status == http.StatusTooManyRequests || ok && network.Op == "dial"

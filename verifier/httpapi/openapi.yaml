@@ -99,7 +99,7 @@ paths:
     post:
       operationId: applyReceipt
       tags: [Payments]
-      summary: Settle or release on a processor's Payment Receipt
+      summary: Apply a processor's Payment Receipt or a merchant's Checkout Receipt
       description: The signature is the authentication. A receipt that does not count is a 422.
       security: []
       requestBody:
@@ -612,15 +612,17 @@ components:
     Receipt:
       type: object
       additionalProperties: false
-      required: [payment_receipt]
+      description: One of the two receipts.
       properties:
         payment_receipt: {type: string, minLength: 1, description: A JWT that a processor party signed.}
+        checkout_receipt: {type: string, minLength: 1, description: A JWT that a merchant party signed.}
+        checkout_mandate: {type: string, description: "What the Checkout Receipt refers to, in case no presentation came with it."}
     ReceiptResult:
       type: object
       additionalProperties: false
       required: [outcome, attempt_id, state]
       properties:
-        outcome: {type: string, enum: [applied, duplicate, conflict], description: A conflict also opens an exception.}
+        outcome: {type: string, enum: [applied, duplicate, conflict], description: A Payment Receipt's conflict also opens an exception.}
         attempt_id: {$ref: "#/components/schemas/ID"}
         state: {$ref: "#/components/schemas/State"}
     Resolution:
@@ -714,7 +716,7 @@ components:
       required: [transaction_id, outcome, order_id, attempts]
       properties:
         transaction_id: {$ref: "#/components/schemas/ID"}
-        outcome: {type: string, enum: [pending, paid, not_paid]}
+        outcome: {type: string, enum: [pending, paid, complete, refund_due, not_paid, order_unpaid]}
         order_id: {type: string, nullable: true}
         attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}, description: Oldest first.}
 
@@ -744,7 +746,8 @@ components:
       required: [id, kind, at, open, detail]
       properties:
         id: {$ref: "#/components/schemas/ID"}
-        kind: {type: string, enum: [reference_unknown, reference_ambiguous, wrong_processor, late_success, double_charge, conflicting_receipt]}
+        kind: {type: string, enum: [reference_unknown, reference_ambiguous, wrong_processor, late_success, double_charge, conflicting_receipt,
+                                    wrong_merchant, refund_due, order_unpaid]}
         at: {$ref: "#/components/schemas/Time"}
         open: {type: boolean}
         account: {$ref: "#/components/schemas/ID"}

@@ -53,6 +53,10 @@ func explainRule(failure validator.FieldError) string {
 	switch tag, param := failure.Tag(), failure.Param(); tag {
 	case "required":
 		return "is required"
+	case "required_without":
+		return "is required, or else checkout_receipt"
+	case "excluded_with":
+		return "cannot come with payment_receipt: post one receipt at a time"
 	case "required_if":
 		return "is required when the " + strings.Replace(strings.ToLower(param), " ", " is ", 1)
 	case "oneof":
