@@ -39,6 +39,25 @@ func (r *review) isPayee(entry Merchant) bool {
 	return found
 }
 
+// AllowedMerchants limits where an order may be placed. Its entries match as those of [AllowedPayees]:
+// against the payee of the payment or, with no payment, the checkout's merchant.
+type AllowedMerchants struct {
+	Allowed []Merchant `json:"allowed"`
+}
+
+// Type implements [Constraint].
+func (AllowedMerchants) Type() string { return "checkout.allowed_merchants" }
+
+func (c AllowedMerchants) validate() error { return AllowedPayees(c).validate() }
+
+func (c AllowedMerchants) judge(r *review) Reason {
+	return unless(r.Payment.Payee.ID != "" && slices.ContainsFunc(c.Allowed, r.isPayee), MerchantNotAllowed)
+}
+
+func (c AllowedMerchants) explain(r *review) string {
+	return fmt.Sprintf("the merchant's id is %s; the mandate allows %s", quote(r.Payment.Payee.ID), listLabels(c.Allowed))
+}
+
 // AllowedInstruments limits what may be paid with, by ID and Type.
 type AllowedInstruments struct {
 	Allowed []Instrument `json:"allowed"`

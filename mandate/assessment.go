@@ -23,7 +23,7 @@ type Assessment struct {
 	// DeferredReferences are the conditional_transaction_ids that the processor must confirm at redemption.
 	DeferredReferences []string
 	CheckoutID         string      // the checkout's own id, if one was shown
-	CheckoutReferences *References // of the Checkout Mandate, if one was verified
+	CheckoutReferences *References // of the Checkout Mandate, if it verified and is for this transaction_id
 	Relied             []Reliance  // the issuer first
 
 	Refusal *Refusal // the first check that failed, or nil
@@ -67,7 +67,7 @@ func (c Check) Title() string {
 	return c.Name + " of " + c.Subject
 }
 
-// Checks explains an assessment that [Verifier.Assess] made: every check in order, including those after
+// Checks explains an assessment that this package made: every check in order, including those after
 // the first failure. It runs them again, on the same evidence and at the same time.
 func (a *Assessment) Checks() []Check {
 	if a.chain == nil {

@@ -1,6 +1,7 @@
 package mandate
 
 import (
+	"bytes"
 	"math"
 	"sync"
 
@@ -12,8 +13,12 @@ const (
 	// A parsed prefix takes a few times its text, plus its keys and structs.
 	cacheBytesPerChar  = 4
 	cacheBytesPerEntry = 2 << 10
-	// A longer prefix is verified each time, so that a few cannot empty the cache.
+	// Each member or element may be kept as a struct, and each withheld digest as a path, however short its text.
+	cacheBytesPerValue = 128
+	cacheBytesPerStep  = 24
+	// A larger prefix is verified each time, so that a few cannot empty the cache.
 	maxCachedChars = 64 << 10
+	maxCachedBytes = 512 << 10
 )
 
 // prefixCache remembers verified prefixes of chains by their exact bytes, dropping the least recently used.
@@ -27,11 +32,21 @@ type prefixCache struct {
 func newPrefixCache() *prefixCache {
 	c := &prefixCache{}
 	// NewLRU fails only for a size below 1.
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(text string, _ *prefix) { c.bytes -= cacheCost(text) })
+	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(text string, p *prefix) { c.bytes -= cacheCost(text, p) })
 	return c
 }
 
-func cacheCost(text string) int { return len(text)*cacheBytesPerChar + cacheBytesPerEntry }
+func cacheCost(text string, p *prefix) int {
+	cost := len(text)*cacheBytesPerChar + cacheBytesPerEntry
+	for _, l := range p.links {
+		claims := l.Claims()
+		cost += (bytes.Count(claims.JSON, []byte(",")) + len(l.JWT().Header.X5C)) * cacheBytesPerValue
+		for _, path := range claims.Withheld {
+			cost += (len(path) + 2) * cacheBytesPerStep
+		}
+	}
+	return cost
+}
 
 func (c *prefixCache) get(text string) *prefix {
 	if c == nil {
@@ -44,14 +59,14 @@ func (c *prefixCache) get(text string) *prefix {
 }
 
 func (c *prefixCache) put(text string, p *prefix) {
-	if c == nil || len(text) > maxCachedChars {
+	if c == nil || len(text) > maxCachedChars || cacheCost(text, p) > maxCachedBytes {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.entries.Remove(text)
 	c.entries.Add(text, p)
-	c.bytes += cacheCost(text)
+	c.bytes += cacheCost(text, p)
 	for c.bytes > cacheBytes {
 		c.entries.RemoveOldest()
 	}

@@ -1,6 +1,7 @@
 package mandate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -9,9 +10,15 @@ import (
 )
 
 // family is a pair of mandate types that make up one chain, by their vct.
-type family struct{ open, closed string }
+type family struct {
+	open, closed string
+	constraints  map[string]constraintKind
+}
 
-var payments = family{open: "mandate.payment.open.1", closed: "mandate.payment.1"}
+var (
+	payments  = family{"mandate.payment.open.1", "mandate.payment.1", paymentConstraints}
+	checkouts = family{"mandate.checkout.open.1", "mandate.checkout.1", checkoutConstraints}
+)
 
 // chain is a token whose signatures, bindings, disclosures and types have verified.
 type chain struct {
@@ -19,6 +26,7 @@ type chain struct {
 	links      []*link    // the root first, and the closed mandate last
 	keyBinding *sdjwt.JWT // nil if there is none
 	issuers    []Reliance // every issuer that has the root's key
+	issuer     Reliance   // the one of them that counts
 }
 
 // link is a verified SD-JWT with what its bytes say, decoded once.
@@ -38,14 +46,14 @@ type prefix struct {
 }
 
 // verifyChain checks a token as a chain of one family.
-func (v *Verifier) verifyChain(token string, of family, trust *Trust, now time.Time) (*chain, error) {
+func (v *Verifier) verifyChain(token string, of family, trust *Trust, policy Policy) (*chain, error) {
 	parts, err := sdjwt.Split(token)
 	if err != nil {
 		return nil, err
 	}
-	c := &chain{token: parts.Token}
+	c, now := &chain{token: parts.Token}, policy.Now
 	prefixText := parts.Prefix(len(parts.Links) - 1)
-	seen := c.resume(v.cache.get(prefixText), trust)
+	seen := c.resume(v.cache.get(prefixText), trust, now)
 	if !seen && prefixText != "" {
 		prefixText = detach(prefixText, parts.Links)
 	}
@@ -55,7 +63,11 @@ func (v *Verifier) verifyChain(token string, of family, trust *Trust, now time.T
 	if !seen && prefixText != "" {
 		v.cache.put(prefixText, &prefix{links: slices.Clone(c.links[:len(c.links)-1]), rootKey: c.issuers[0].Key})
 	}
-	return c, c.end(parts.KeyBinding, of)
+	if err := c.end(parts.KeyBinding, of); err != nil {
+		return nil, err
+	}
+	c.issuer = policy.pick(c.issuers)
+	return c, nil
 }
 
 // detach copies a prefix and points its links at the copy, so that caching them does not keep the whole token.
@@ -69,12 +81,12 @@ func detach(prefixText string, links []string) string {
 }
 
 // resume starts from a prefix that verified before, if the key that signed its root is still trusted.
-func (c *chain) resume(p *prefix, trust *Trust) bool {
+func (c *chain) resume(p *prefix, trust *Trust, now time.Time) bool {
 	if p == nil {
 		return false
 	}
 	root := p.links[0]
-	if c.issuers = trust.holders(Issuer, p.rootKey, root.JWT(), root.Claims().Members.Text("iss")); c.issuers == nil {
+	if c.issuers = trust.holders(Issuer, p.rootKey, root.JWT(), root.Claims().Members.Text("iss"), now); c.issuers == nil {
 		return false
 	}
 	c.links = slices.Clip(p.links)
@@ -114,14 +126,17 @@ func newLink(verified *sdjwt.Link) *link {
 		return l
 	}
 	l.content, l.id, l.vct, l.mandateLife = content, verified.ID(), content.Members.Text("vct"), readLifetime(content.Members)
-	if l.vct == payments.open {
-		l.open = readOpenPayment(content)
+	switch l.vct {
+	case payments.open:
+		l.open = readOpen(content, payments)
+	case checkouts.open:
+		l.open = readOpen(content, checkouts)
 	}
 	return l
 }
 
 func (c *chain) end(keyBinding string, of family) (err error) {
-	if err := c.checkTypes(of); err != nil {
+	if err := cmp.Or(checkRoot(c.root()), c.checkTypes(of)); err != nil {
 		return err
 	}
 	c.keyBinding, err = c.closed().VerifyEnd(keyBinding)
@@ -129,10 +144,6 @@ func (c *chain) end(keyBinding string, of family) (err error) {
 }
 
 func (c *chain) checkTypes(of family) error {
-	// Read as a credential, such a mandate would make the agent the user and shed its constraints.
-	if vct := c.root().Claims().Members.Text("vct"); c.root().IsCredential() && strings.HasPrefix(vct, "mandate.") {
-		return Refuse(WrongType, "the root has the vct %s at its top level, but a mandate belongs in delegate_payload", quote(vct))
-	}
 	if vct := c.closed().vct; vct != of.closed {
 		return Refuse(WrongType, "the chain must end in a mandate with the vct %q, and has %s", of.closed, quote(vct))
 	}

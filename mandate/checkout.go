@@ -1,95 +1,90 @@
 package mandate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/mandated-ap2/mandated/sdjwt"
 )
 
-// checkout is what a checkout JWT says about the payment. Each member is optional.
-type checkout struct {
-	ID       string   `json:"id"`
-	Merchant Merchant `json:"merchant"`
-	Currency string   `json:"currency"`
-	Totals   []struct {
-		Type   string `json:"type"`
-		Amount int64  `json:"amount"`
-	} `json:"totals"`
-}
-
+// checkCheckout ties the payment to whatever came of its checkout.
 func (r *review) checkCheckout() {
-	p := r.presented
-	if p.CheckoutMandate != "" || p.OpenCheckoutMandate != "" {
-		r.record("Checkout Mandate", nil, CheckoutMismatch, func() string {
-			return "it cannot be verified here; send checkout_jwt without checkout_mandate and open_checkout_mandate"
-		})
-	}
-	if p.CheckoutJWT != "" {
-		r.checkCheckoutJWT(p.CheckoutJWT)
+	switch {
+	case r.checkoutFault != nil:
+		r.refuse("Checkout Mandate", r.checkoutFault)
+		return
+	case r.checkout != nil:
+		r.checkCheckoutMandate()
+	case r.presented.CheckoutJWT != "" && r.checkTransactionID(r.presented.CheckoutJWT):
+		r.checkCart(r.presented.CheckoutJWT)
 	}
 	r.checkReferences()
-}
-
-// checkReferences leaves each payment.reference to redemption, unless the agent's own hash already fails it.
-func (r *review) checkReferences() {
-	for _, l := range r.chain.opens() {
-		for _, constraint := range l.open.constraints {
-			if reference, ok := constraint.(CheckoutReference); ok {
-				r.apply(reference.Type(), l, reference)
-				r.DeferredReferences = append(r.DeferredReferences, reference.ConditionalTransactionID)
-			}
-		}
+	if r.cappedByReference {
+		r.checkCheckoutCaps()
 	}
-	slices.Sort(r.DeferredReferences)
-	r.DeferredReferences = slices.Compact(r.DeferredReferences)
 }
 
-func (r *review) checkCheckoutJWT(text string) {
-	hash := r.chain.closed().Hash().Sum(text)
-	r.record("checkout hash", nil, unless(hash == r.Payment.TransactionID, CheckoutMismatch), func() string {
-		return fmt.Sprintf("the checkout JWT hashes to %s; transaction_id is %s", quote(hash), quote(r.Payment.TransactionID))
+func (r *review) checkTransactionID(checkoutJWT string) bool {
+	return r.checkHash("transaction_id", r.Payment.TransactionID, r.chain.closed(), checkoutJWT)
+}
+
+// checkHash compares a member of a closed mandate with the checkout JWT, hashed by that mandate's _sd_alg.
+func (r *review) checkHash(member, signed string, of *link, checkoutJWT string) bool {
+	hash := of.Hash().Sum(checkoutJWT)
+	r.record(member, of, unless(hash == signed, CheckoutMismatch), func() string {
+		return fmt.Sprintf("the checkout JWT hashes to %s; %s is %s", quote(hash), member, quote(signed))
 	})
-	if hash != r.Payment.TransactionID {
-		return
-	}
-	jwt, err := sdjwt.ParseJWT(text)
-	if r.trust.hasMerchant(r.Payment.Payee.ID) {
-		r.checkMerchantSignature(jwt, err)
-	}
-	var cart checkout
-	if err == nil {
-		err = cmp.Or(plainJSONError(json.Unmarshal(jwt.Payload, &cart)), validateOptionalID("id", cart.ID))
-	}
+	return hash == signed
+}
+
+// checkCart judges a checkout JWT that is known to be the payment's. It returns nil if that cannot be read.
+func (r *review) checkCart(checkoutJWT string) *Checkout {
+	signed := r.trust.hasMerchant(r.Payment.Payee.ID) && r.checkMerchantSignature(checkoutJWT)
+	cart, err := ParseCheckout(checkoutJWT)
 	if err != nil {
 		r.record("checkout JWT", nil, CheckoutMismatch, err.Error)
-		return
+		return nil
 	}
 	r.CheckoutID = cart.ID
-	r.checkCheckoutMerchant(cart.Merchant)
-	r.checkCheckoutTotal(cart)
+	if r.chain != r.checkout { // a Checkout Mandate alone has no payment to compare
+		r.checkCheckoutMerchant(cart.Merchant)
+		r.merchantsTotal = r.checkCheckoutTotal(cart) && signed
+	}
+	return cart
 }
 
-// checkMerchantSignature requires the signature of a merchant that lists the payee. A JWT that cannot be read has none.
-func (r *review) checkMerchantSignature(jwt *sdjwt.JWT, unreadable error) {
-	var signers []Reliance
-	if unreadable == nil {
-		signers, _ = r.trust.Signers(MerchantRole, jwt, jwt.Claims.Text("iss"), r.policy.Now) // any failure leaves none
-	}
+func (r *review) checkMerchantSignature(checkoutJWT string) bool {
 	payee := r.Payment.Payee
-	i := slices.IndexFunc(signers, func(s Reliance) bool { return r.trust.Lists(s.Party, payee.ID) })
-	if i >= 0 {
-		r.rely(signers[i])
+	signer, refusal := r.payeesSigner(checkoutJWT)
+	if refusal != nil {
+		unsigned := *refusal // a copy keeps what it says of keys that were looked for
+		unsigned.Reason = BadSignature
+		unsigned.Detail = fmt.Sprintf("an enrolled merchant lists the payee %s, so it must sign the checkout JWT, but %s", payee.label(), refusal.Detail)
+		r.refuse("checkout signature", &unsigned)
+		return false
 	}
-	r.record("checkout signature", nil, unless(i >= 0, BadSignature), func() string {
-		if i < 0 {
-			return fmt.Sprintf("an enrolled merchant lists the payee %s, but no such merchant signed the checkout JWT", payee.label())
-		}
-		return fmt.Sprintf("signed by the merchant %s, which lists the payee %s", quote(signers[i].Party), payee.label())
+	r.rely(signer)
+	r.record("checkout signature", nil, "", func() string {
+		return fmt.Sprintf("signed by the merchant %s, which lists the payee %s", quote(signer.Party), payee.label())
 	})
+	return true
+}
+
+// payeesSigner finds the merchant that signed a checkout JWT and lists the payee.
+func (r *review) payeesSigner(checkoutJWT string) (Reliance, *Refusal) {
+	jwt, err := sdjwt.ParseJWT(checkoutJWT)
+	if err != nil {
+		return Reliance{}, refusalOf(err)
+	}
+	signers, err := r.trust.Signers(MerchantRole, jwt, jwt.Claims.Text("iss"), r.policy.Now)
+	if err != nil {
+		return Reliance{}, refusalOf(err)
+	}
+	i := slices.IndexFunc(signers, func(s Reliance) bool { return r.trust.Lists(s.Party, r.Payment.Payee.ID) })
+	if i < 0 {
+		return Reliance{}, Refuse(BadSignature, "another merchant signed it")
+	}
+	return signers[i], nil
 }
 
 func (r *review) checkCheckoutMerchant(merchant Merchant) {
@@ -101,15 +96,24 @@ func (r *review) checkCheckoutMerchant(merchant Merchant) {
 	})
 }
 
-func (r *review) checkCheckoutTotal(cart checkout) {
+// checkCheckoutTotal reports whether there was a total to check.
+func (r *review) checkCheckoutTotal(cart *Checkout) bool {
 	pay := r.Payment.Amount
-	for _, entry := range cart.Totals {
-		if entry.Type != "total" || cart.Currency == "" {
-			continue
-		}
-		total := Amount{Minor: entry.Amount, Currency: clip(cart.Currency, maxQuotedBytes)}
+	total, shown := cart.Total()
+	if shown {
 		r.record("checkout total", nil, unless(pay.Currency == total.Currency && pay.Minor <= total.Minor, CheckoutMismatch), func() string {
-			return fmt.Sprintf("the payment is %s; the checkout's total is %s", pay, total)
+			return fmt.Sprintf("the payment is %s; the checkout's total is %s", pay, Amount{total.Minor, clip(total.Currency, maxQuotedBytes)})
 		})
 	}
+	return shown
+}
+
+// checkCheckoutCaps completes the bounds of a user's mandate whose only cap is its payment.reference.
+func (r *review) checkCheckoutCaps() {
+	r.record("checkout bounds", r.chain.mandates()[0], unless(r.merchantsTotal, Unbounded), func() string {
+		if r.merchantsTotal {
+			return "the total that the merchant signed caps the payment"
+		}
+		return "only its payment.reference could cap the payment, and there is no checkout with a currency and a total that the payee's merchant signed"
+	})
 }

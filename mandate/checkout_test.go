@@ -2,8 +2,10 @@ package mandate
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/mandated-ap2/mandated/internal/jose"
 	"github.com/mandated-ap2/mandated/sdjwt"
 )
 
@@ -21,6 +23,11 @@ func TestCheckoutJWT(t *testing.T) {
 	buying := func(checkout, payment members) func(*cast) string {
 		return func(c *cast) string { return c.payFor(cart(c.shop, checkout), payment) }
 	}
+	totals := func(entries string) members { return members{"totals": raw("[" + entries + "]")} }
+	byES256K := func(c *cast) string {
+		_, rest, _ := strings.Cut(cart(c.shop, nil), ".")
+		return jose.Encode([]byte(`{"alg":"ES256K"}`)) + "." + rest
+	}
 	play(t, []scenario{
 		{"the total", "", buying(nil, nil)},
 		{"part of the total", "", buying(nil, amount("999"))},
@@ -29,6 +36,14 @@ func TestCheckoutJWT(t *testing.T) {
 		{"another merchant", CheckoutMismatch, buying(members{"merchant": florist}, nil)},
 		{"no total or merchant", "", buying(members{"totals": nil, "merchant": nil}, amount("1001"))},
 		{"an unreadable total", CheckoutMismatch, buying(members{"totals": "ten"}, nil)},
+		{"a fractional total", CheckoutMismatch, buying(totals(`{"type":"total","amount":1000.5}`), nil)},
+		{"a fractional tax", "", buying(totals(`{"type":"tax","amount":1.5},{"type":"total","amount":1000}`), nil)},
+		{"a null total", "", buying(totals(`{"type":"total","amount":null},{"type":"total"}`), nil)},
+		{"the lower of two totals", CheckoutMismatch, buying(totals(`{"type":"total","amount":1000},{"type":"total","amount":999}`), nil)},
+		{"lines of another shape", "", buying(members{"line_items": raw(`[{"item":"flour","quantity":0.5}]`)}, nil)},
+		{"another algorithm", "", func(c *cast) string { return c.payFor(byES256K(c), nil) }},
+		{"another algorithm and too little", CheckoutMismatch, func(c *cast) string { return c.payFor(byES256K(c), amount("1001")) }},
+		{"another algorithm from an enrolled merchant", BadSignature, func(c *cast) string { return c.enrolBakery().payFor(byES256K(c), nil) }},
 		{"U+0000 in the id", CheckoutMismatch, buying(members{"id": "\x00"}, nil)},
 		{"not a JWT", CheckoutMismatch, func(c *cast) string { return c.payFor("cart", nil) }},
 		{"another checkout", CheckoutMismatch, func(c *cast) string {
@@ -46,7 +61,7 @@ func TestCheckoutJWT(t *testing.T) {
 			c.parties["rival"] = Party{Role: MerchantRole, JWKS: keysOf(c.user), Payees: []string{florist.ID}}
 			return c.enrolBakery().payFor(cart(c.user, nil), nil)
 		}},
-		{"with a Checkout Mandate that does not verify", CheckoutMismatch, func(c *cast) string {
+		{"with a Checkout Mandate that does not verify", Malformed, func(c *cast) string {
 			c.request.CheckoutMandate = "x"
 			return c.direct(nil)
 		}},

@@ -14,7 +14,8 @@ import (
 )
 
 // Constraint is one limit of an open mandate: an [AmountRange], [AllowedPayees], [AllowedInstruments],
-// [AllowedPISPs], [ExecutionWindow], [BudgetLimit], [Recurrence] or [CheckoutReference].
+// [AllowedPISPs], [ExecutionWindow], [BudgetLimit], [Recurrence] or [CheckoutReference]; or, in a
+// Checkout Mandate, [AllowedMerchants] or [RequiredItems].
 type Constraint interface {
 	// Type returns AP2's name for the constraint, such as "payment.budget".
 	Type() string
@@ -49,6 +50,11 @@ var paymentConstraints = map[string]constraintKind{
 	CheckoutReference{}.Type():  {decodeAs[CheckoutReference], []string{"conditional_transaction_id"}, nil},
 }
 
+var checkoutConstraints = map[string]constraintKind{
+	AllowedMerchants{}.Type(): {decodeAs[AllowedMerchants], []string{"allowed"}, nil},
+	RequiredItems{}.Type():    {decodeRequiredItems, []string{"items"}, nil},
+}
+
 func decodeAs[C Constraint](raw jsontext.Value) (Constraint, error) {
 	var constraint C
 	if err := json.Unmarshal(raw, &constraint); err != nil {
@@ -73,7 +79,7 @@ func readConstraint(raw jsontext.Value, kinds map[string]constraintKind) (Constr
 	}
 	constraint, err := kind.decode(raw)
 	switch {
-	case errors.Is(err, errUnknownFrequency):
+	case errors.Is(err, errUnknownFrequency), errors.Is(err, errUnknownMember):
 		return nil, Refuse(UnknownConstraint, "%s: %v", name, err)
 	case err != nil:
 		return nil, Refuse(InvalidContent, "%s: %v", name, err)

@@ -3,6 +3,7 @@ package mandate
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mandated-ap2/mandated/sdjwt"
 )
@@ -93,7 +94,7 @@ func TestExecutionWindow(t *testing.T) {
 		{"the last instant of a day", "", dated("2027-04-01T23:59:59.999Z", "not_after", "2027-04-01")},
 		{"the next day", ExecutionDate, dated("2027-04-02", "not_after", "2027-04-01")},
 		{"the next day by its offset", ExecutionDate, dated("2027-04-01T22:00:00-03:00", "not_after", "2027-04-01")},
-		{"a day that starts before the window", ExecutionDate, dated("2027-04-01", "not_before", "2027-04-01T09:00:00Z")},
+		{"a day that starts before the window", "", dated("2027-04-01", "not_before", "2027-04-01T09:00:00Z")},
 		{"backdated", ExecutionDate, dated("2027-03-01", "not_after", "2027-03-09")},
 		{"for ever", "", dated(nil, "not_after", "9999-12-31")},
 		{"an unreadable bound", InvalidContent, dated(nil, "not_after", "Friday")},
@@ -116,6 +117,22 @@ func TestPresets(t *testing.T) {
 			{name + " null", "", opening(members{name: raw("null")}, nil)},
 		})
 	}
+}
+
+func TestABareExecutionDateIsTheWholeDay(t *testing.T) {
+	from := func(date string) members { return members{"type": "payment.execution_date", "not_before": date} }
+	day := members{"execution_date": "2027-04-30"}
+	c := newCast()
+	got := must(c.assess(c.close(c.root(c.openClaims(day, upTo50, from("2027-04-30T11:00:00+0200"), from("2027-04-30T08:00Z")), nil), day)))
+	if due := timestamp(got.Payment.ExecutionDate); got.Refusal != nil || due != "2027-04-30T09:00:00Z" {
+		t.Errorf("got %v, due at %s", got.Refusal, due)
+	}
+	play(t, []scenario{
+		{"the day before", ExecutionDate, paying(day, upTo50, from("2027-05-01"))},
+		{"an instant earlier that day", ExecutionDate, paying(members{"execution_date": "2027-04-30T00:00:00Z"}, upTo50, from("2027-04-30T09:00Z"))},
+		{"two windows that do not meet", ExecutionDate, paying(day, upTo50,
+			members{"type": "payment.execution_date", "not_after": "2027-04-30T08:00Z"}, from("2027-04-30T09:00Z"))},
+	})
 }
 
 func TestUnknownConstraints(t *testing.T) {
@@ -160,7 +177,6 @@ func TestWithheld(t *testing.T) {
 		"a claim of its JWT":    func(c *cast) string { return c.close(c.root(c.openClaims(nil, upTo50), members{"exp": hidden}), nil) },
 		"a listed payee's id":   func(c *cast) string { return paying(nil, upTo50, payees(websiteOnly))(c.enrolBakery()) },
 		"a preset payee's id":   func(c *cast) string { return opening(members{"payee": websiteOnly}, nil)(c.enrolBakery()) },
-		"the user's date":       func(c *cast) string { return c.direct(members{"execution_date": hidden}) },
 	} {
 		play(t, []scenario{
 			{name, WithheldConstraint, token},
@@ -172,6 +188,14 @@ func TestWithheld(t *testing.T) {
 		{"other payees", "", paying(nil, upTo50, payees(hidden, sdjwt.Disclose(bakery)))},
 		{"every payee", PayeeNotAllowed, paying(nil, upTo50, payees(sdjwt.Withhold(bakery)))},
 		{"a payee's name", "", paying(nil, upTo50, payees(members{"id": bakery.ID, "name": hidden}))},
+		{"a member of the user's closed mandate", "", func(c *cast) string { return c.direct(members{"risk_data": hidden}) }},
+		{"a claim around a closed mandate", "", func(c *cast) string { return c.root(closedClaims(nil), members{"email": hidden}) }},
+		{"a claim around an open mandate with an exp", "", func(c *cast) string {
+			return c.close(c.root(c.openClaims(members{"exp": at(time.Hour)}, upTo50), members{"email": hidden}), nil)
+		}},
+		{"a claim beside an exp", "", func(c *cast) string {
+			return c.close(c.root(c.openClaims(nil, upTo50), members{"email": hidden, "exp": at(time.Hour)}), nil)
+		}},
 		{"risk data", "", opening(members{"risk_data": members{"device": hidden}}, nil)},
 		{"a member of the agent's closed mandate", "", closing(nil, members{"risk_data": hidden})},
 		{"an agent's constraint under an issuer of decoys", WithheldConstraint, func(c *cast) string {

@@ -47,9 +47,6 @@ func readSigner(root *link, issuer string) (Signer, error) {
 // checkContent reports whether the payment is sound enough to be compared with anything.
 func (r *review) checkContent() bool {
 	closed, p := r.chain.closed(), &r.Payment
-	if r.chain.closedByUser() {
-		r.checkWithheld(closed) // the agent could have dropped the user's exp or execution_date
-	}
 	r.record("content", closed, unless(r.contentFault == nil, InvalidContent), func() string {
 		if r.contentFault != nil {
 			return r.contentFault.Error()
@@ -59,12 +56,12 @@ func (r *review) checkContent() bool {
 	return r.contentFault == nil
 }
 
-// checkOpenMandate applies every preset and constraint of one open mandate, and adds its terms.
-func (r *review) checkOpenMandate(l *link) {
-	r.checkWithheld(l)
+// checkOpenMandate applies every preset and constraint of one open mandate, and reports whether it could be read.
+func (r *review) checkOpenMandate(c *chain, l *link) bool {
+	r.checkWithheld(c, l)
 	if fault := l.open.fault; fault != nil {
 		r.record("content", l, fault.Reason, func() string { return fault.Detail })
-		return
+		return false
 	}
 	for _, p := range l.open.presets {
 		r.apply("preset", l, p)
@@ -74,18 +71,12 @@ func (r *review) checkOpenMandate(l *link) {
 			r.apply(constraint.Type(), l, constraint)
 		}
 	}
-	r.addTerms(l)
+	return true
 }
 
 func (r *review) addTerms(l *link) {
-	// budget_units describes the issuer's software, not an agent's: on an agent's hop "major" could read
-	// minor units a hundredfold. There the notation decides, and the user's own budget binds in any case.
-	var units BudgetUnits
 	byUser := l == r.chain.mandates()[0]
-	if byUser {
-		units = r.issuer.BudgetUnits
-	}
-	terms, err := l.open.terms(units)
+	terms, err := l.open.terms(r.chain.issuer.BudgetUnits, byUser)
 	if err != nil {
 		r.record("terms", l, InvalidContent, err.Error)
 		return
@@ -100,12 +91,18 @@ func (r *review) addTerms(l *link) {
 
 // checkBounded refuses a blank cheque. A cap that an agent adds further down is not the user's.
 func (r *review) checkBounded(l *link, terms Terms) {
+	capped := l.open.capsEachPayment()
+	r.cappedByReference = !capped && r.presented.CheckoutMandate != "" && r.trust.hasMerchant(r.Payment.Payee.ID) &&
+		len(constraintsOf[CheckoutReference](l.open)) > 0
 	reason, detail := Unbounded, ""
 	switch {
-	case !l.open.capsEachPayment():
-		detail = "nothing caps a payment: it needs payment.amount_range, payment.budget or a preset payment_amount"
+	case !capped && !r.cappedByReference:
+		detail = "nothing caps a payment: it needs payment.amount_range, payment.budget, a preset payment_amount, " +
+			"or payment.reference with a Checkout Mandate whose checkout an enrolled merchant signed"
 	case terms.Frequency == OnDemand && terms.Budget == nil && terms.MaxUses == nil:
 		detail = "it recurs ON_DEMAND, and nothing caps the total: it needs payment.budget or max_occurrences"
+	case r.cappedByReference:
+		reason, detail = "", "it leaves the cap to the checkout that its payment.reference names"
 	default:
 		reason, detail = "", "it caps what the agent can spend"
 	}

@@ -12,9 +12,12 @@ type Date struct {
 }
 
 // A layout with no zone parses as UTC, and one with seconds takes their fraction too.
-var instantLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04"}
+var instantLayouts = []string{
+	time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05",
+	"2006-01-02T15:04Z07:00", "2006-01-02T15:04Z0700", "2006-01-02T15:04",
+}
 
-// ParseDate reads "2027-04-30", "2027-04-30T18:00:00+02:00", or a time with no zone, which is UTC.
+// ParseDate reads "2027-04-30", "2027-04-30T18:00:00+02:00" (or +0200), or a time with no zone, which is UTC.
 func ParseDate(text string) (Date, error) {
 	if day, err := time.Parse(time.DateOnly, text); err == nil {
 		return Date{Time: day, WholeDay: true}, nil

@@ -1,4 +1,4 @@
-// Package mandate verifies and mints the Payment Mandates of AP2, the Agent Payments Protocol.
+// Package mandate verifies and mints the Payment and Checkout Mandates of AP2, the Agent Payments Protocol.
 //
 // A user signs either a closed mandate, which names one payment, or an open one, which sets
 // constraints and names the agent's key. The agent may delegate an open mandate further, and
@@ -15,7 +15,8 @@
 //  1. the chain: signatures, bindings, disclosures and the types of the mandates;
 //  2. times, audience and nonce;
 //  3. the content of the closed mandate, then the presets and constraints of every open one;
-//  4. the checkout, if one came.
+//  4. the checkout and its Checkout Mandate, if they came, and payment.reference.
 //
 // [Assessment.Checks] lists them with their values. [Issue], [Delegate] and [Disclose] make chains.
+// [AssessCheckout] judges a Checkout Mandate that comes with no payment.
 package mandate

@@ -38,6 +38,40 @@ func Identify(token string) Identity {
 	return identity
 }
 
+// IsCheckout reports whether a token ends in a Checkout Mandate, open or closed. It verifies nothing.
+func IsCheckout(token string) bool {
+	_, _, content, err := lastMandateOf(token)
+	return err == nil && strings.HasPrefix(content.Members.Text("vct"), "mandate.checkout.")
+}
+
+// IdentifyCheckout reads a closed Checkout Mandate without verifying it. The checkout_hash is authentic
+// only as far as someone trusted has signed one of the references. The error is a [*Refusal].
+func IdentifyCheckout(token string) (refs References, checkoutHash string, err error) {
+	parts, last, content, err := lastMandateOf(token)
+	if err != nil {
+		return References{}, "", err
+	}
+	if vct := content.Members.Text("vct"); vct != checkouts.closed {
+		return References{}, "", Refuse(WrongType, "a closed Checkout Mandate has the vct %q, and this has %s", checkouts.closed, quote(vct))
+	}
+	if err := required(content.Members, "checkout_hash", validateTransactionID, &checkoutHash); err != nil {
+		return References{}, "", Refuse(InvalidContent, "%v", err)
+	}
+	return newReferences(last.SDHash(), last.JWT().String(), parts.Token), checkoutHash, nil
+}
+
+// lastMandateOf reads the final link of a chain. Its content is empty unless it discloses exactly one mandate.
+func lastMandateOf(token string) (parts sdjwt.Parts, last *sdjwt.SDJWT, content sdjwt.Content, err error) {
+	if parts, err = sdjwt.Split(token); err == nil {
+		last, err = sdjwt.Parse(parts.Last())
+	}
+	if err != nil {
+		return parts, nil, content, refusalOf(err)
+	}
+	content, _ = last.Payload()
+	return parts, last, content, nil
+}
+
 // finalLink returns the token from its last JWT on, leaving out a KB-JWT.
 func finalLink(token string) string {
 	if end := strings.LastIndexByte(token, '~'); end > 0 && token[end-1] != '~' {

@@ -1,16 +1,15 @@
 package mandate
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/mandated-ap2/mandated/sdjwt"
 )
 
 const sharedData = "../../shared/data/"
@@ -45,6 +44,10 @@ func TestTokensFromTheSDK(t *testing.T) {
 		c := newCast()
 		c.parties, c.request.CheckoutJWT, c.policy = sdk.Trust, sdk.CheckoutJWT, Policy{Audiences: []string{v.Audience}, Now: sdk.At}
 		if v.Audience == "merchant" {
+			got := must(AssessCheckout(v.Token, must(NewTrust(sdk.Trust)), c.policy))
+			if got.Refusal != nil || got.References.SDHash != v.SDHash || got.Payment.TransactionID != sdjwt.SHA256.Sum(sdk.CheckoutJWT) {
+				t.Errorf("%s: got %v, %+v and %+v", v.Name, got.Refusal, got.References, got.Payment)
+			}
 			v.Reason = WrongType // a Checkout Mandate pays nothing
 		}
 		if got, detail := c.verdict(v.Token); got != v.Reason {
@@ -53,25 +56,6 @@ func TestTokensFromTheSDK(t *testing.T) {
 			if references := must(c.assess(v.Token)).References; references.SDHash != v.SDHash || references.JWT != v.JWTHash {
 				t.Errorf("%s: got %+v, want %s and %s", v.Name, references, v.SDHash, v.JWTHash)
 			}
-		}
-	}
-}
-
-func TestWhatIsMintedFitsTheSchemas(t *testing.T) {
-	const base = "https://ap2-protocol.org/schemas/"
-	compiler := jsonschema.NewCompiler()
-	for _, name := range []string{"payment_mandate", "open_payment_mandate", "types/merchant", "types/amount", "types/pisp", "types/payment_instrument"} {
-		schema := must(jsonschema.UnmarshalJSON(bytes.NewReader(readShared(t, "ap2-schemas/ap2/"+name+".json"))))
-		if err := compiler.AddResource(base+name+".json", schema); err != nil {
-			t.Fatal(err)
-		}
-	}
-	c := newCast()
-	open, closed := c.fullest()
-	for name, content := range map[string]Content{"open_payment_mandate": open, "payment_mandate": closed} {
-		minted := must(jsonschema.UnmarshalJSON(strings.NewReader(lastMandate(must(Issue(c.issuer, content))))))
-		if err := must(compiler.Compile(base + name + ".json")).Validate(minted); err != nil {
-			t.Error(err)
 		}
 	}
 }

@@ -149,6 +149,20 @@ func (c ExecutionWindow) explain(r *review) string {
 	return fmt.Sprintf("the payment is due at %s; the mandate allows %s", timestamp(r.due()), window)
 }
 
+// settleExecutionDate puts a payment that may be made at any time of a day at the latest not_before within that day.
+func (r *review) settleExecutionDate() {
+	if r.Payment.ExecutionDate.IsZero() || ifPresent(r.chain.closed().content.Members, "execution_date", &r.signedDate) != nil {
+		return
+	}
+	for _, l := range r.chain.opens() {
+		for _, window := range constraintsOf[ExecutionWindow](l.open) {
+			if from := window.NotBefore; from != nil && from.Time.After(r.Payment.ExecutionDate) && !from.Time.After(r.signedDate.last()) {
+				r.Payment.ExecutionDate = from.Time
+			}
+		}
+	}
+}
+
 // due is the first instant at which the money can move. Backdating a payment does not reopen a window.
 func (r *review) due() time.Time {
 	if r.Payment.ExecutionDate.After(r.policy.Now) {

@@ -41,6 +41,15 @@ func required[T any](members sdjwt.Object, name string, validate func(T) error, 
 	return nil
 }
 
+// ifPresent decodes a member into a value, which it leaves alone if the member is absent, null or faulty.
+func ifPresent[T any](members sdjwt.Object, name string, into *T) error {
+	value, err := optional[T](members, name, nil)
+	if value != nil {
+		*into = *value
+	}
+	return err
+}
+
 // plainJSONError words a decoding error for someone who wrote the JSON and knows nothing of Go.
 func plainJSONError(err error) error {
 	semantic, ok := errors.AsType[*json.SemanticError](err)

@@ -13,7 +13,7 @@ import (
 	"github.com/mandated-ap2/mandated/sdjwt"
 )
 
-// Content is a mandate to be signed: an [Open] or a [Closed].
+// Content is a mandate to be signed: an [Open], [Closed], [OpenCheckout] or [ClosedCheckout].
 type Content interface {
 	// Claims validates the mandate and returns it as a payload for [sdjwt.IssueRoot] or
 	// [sdjwt.Delegate], which offer more options than [Issue] and [Delegate].
@@ -127,22 +127,25 @@ func (c Closed) Claims() (jsontext.Value, error) {
 
 // Claims implements [Content].
 func (o Open) Claims() (jsontext.Value, error) {
-	claims, err := o.encode()
+	claims, err := o.encode(payments)
 	if err != nil {
 		return nil, fmt.Errorf("open mandate: %w", err)
 	}
 	return claims, nil
 }
 
-func (o Open) encode() (_ jsontext.Value, err error) {
+func (o Open) encode(of family) (_ jsontext.Value, err error) {
 	if o.Holder == nil {
 		return nil, errors.New("it needs a Holder: the public key of the agent that may use it")
 	}
-	m := newMinted(payments.open, o.Preset, o.Holder, o.IssuedAt, o.ExpiresAt)
+	m := newMinted(of.open, o.Preset, o.Holder, o.IssuedAt, o.ExpiresAt)
 	m.Constraints = make([]jsontext.Value, len(o.Constraints))
 	for i, constraint := range o.Constraints {
 		if m.Constraints[i], err = encodeConstraint(constraint); err != nil {
 			return nil, err
+		}
+		if _, known := of.constraints[constraint.Type()]; !known {
+			return nil, fmt.Errorf("%s is not a constraint of %s", constraint.Type(), of.open)
 		}
 	}
 	claims, content, err := m.encode()
@@ -174,6 +177,10 @@ func encodeConstraint(constraint Constraint) (jsontext.Value, error) {
 	switch c := constraint.(type) {
 	case AllowedPayees:
 		members["allowed"] = disclosable(c.Allowed)
+	case AllowedMerchants:
+		members["allowed"] = disclosable(c.Allowed)
+	case RequiredItems:
+		members["items"] = disclosableRequirements(c.Items)
 	case AllowedInstruments:
 		members["allowed"] = disclosable(c.Allowed)
 	}

@@ -20,9 +20,13 @@ type openMandate struct {
 	withheld sdjwt.Path
 }
 
-func readOpenPayment(content sdjwt.Content) *openMandate {
+func readOpen(content sdjwt.Content, of family) *openMandate {
 	m := &openMandate{}
-	presetErr, constraintFault := m.readPresets(content.Members), m.readConstraints(content.Members, paymentConstraints)
+	readPresets := m.readPresets
+	if of.open == checkouts.open {
+		readPresets = m.readCheckoutPresets
+	}
+	presetErr, constraintFault := readPresets(content.Members), m.readConstraints(content.Members, of.constraints)
 	if err := cmp.Or(refuseNUL(content.JSON), presetErr); err != nil {
 		m.fault = Refuse(InvalidContent, "%v", err)
 	}
@@ -64,11 +68,33 @@ func (m *openMandate) couldHideLimit(path sdjwt.Path) bool {
 	case len(path) == 0 || path[0] != "constraints":
 		return false
 	case len(path) == 4 && path[2] == "allowed":
-		list, _ := elementAt(m.constraints, path[1]).(AllowedPayees)
-		return list.Allowed != nil && elementAt(list.Allowed, path[3]).ID == ""
+		merchants := merchantsIn(elementAt(m.constraints, path[1]))
+		return merchants != nil && elementAt(merchants, path[3]).ID == ""
+	case len(path) > 2 && path[2] == "items":
+		return len(path) <= 4 // a requirement or its members, but not its acceptable_items
 	default:
 		return len(path) <= 2
 	}
+}
+
+func merchantsIn(constraint Constraint) []Merchant {
+	switch c := constraint.(type) {
+	case AllowedPayees:
+		return c.Allowed
+	case AllowedMerchants:
+		return c.Allowed
+	default:
+		return nil
+	}
+}
+
+func constraintsOf[C Constraint](m *openMandate) (found []C) {
+	for _, constraint := range m.constraints {
+		if c, ok := constraint.(C); ok {
+			found = append(found, c)
+		}
+	}
+	return found
 }
 
 func elementAt[T any](list []T, index string) (element T) {
@@ -78,13 +104,12 @@ func elementAt[T any](list []T, index string) (element T) {
 	return element
 }
 
-// checkWithheld refuses a mandate that may have been stripped of a limit. That includes the top level of its
-// JWT, which may have an exp. A credential is exempt: withholding claims is its purpose, and SD-JWT VC keeps
-// exp, nbf and cnf out of disclosures.
-func (r *review) checkWithheld(l *link) {
+// checkWithheld refuses an open mandate that may have been stripped of a limit. The only limit at
+// the top level of its JWT is an exp, so claims may be withheld there once an exp is shown.
+func (r *review) checkWithheld(c *chain, l *link) {
 	where := l.withheldAt()
 	// Decoys are the issuer's promise about the user's mandate, and say nothing of what an agent signed.
-	decoys := r.issuer.Decoys && l == r.chain.mandates()[0]
+	decoys := c.issuer.Decoys && l == c.mandates()[0]
 	r.record("disclosures", l, unless(where == "" || decoys, WithheldConstraint), func() string {
 		switch {
 		case where == "":
@@ -98,13 +123,12 @@ func (r *review) checkWithheld(l *link) {
 }
 
 func (l *link) withheldAt() string {
-	atTop := func(path sdjwt.Path) bool { return len(path) == 0 }
 	switch {
-	case slices.ContainsFunc(l.Claims().Withheld, atTop):
-		return "among the claims of its JWT"
-	case slices.ContainsFunc(l.content.Withheld, atTop):
+	case withholdsMembers(l.Claims()) && l.jwtLife.exp.IsZero() && l.mandateLife.exp.IsZero():
+		return "among the claims of its JWT, which shows no exp,"
+	case withholdsMembers(l.content):
 		return "among its members"
-	case l.open != nil && l.open.withheld != nil:
+	case l.open.withheld != nil:
 		return "in " + l.open.withheld.String()
 	default:
 		return ""
@@ -112,7 +136,11 @@ func (l *link) withheldAt() string {
 }
 
 // terms folds the constraints that only a ledger can enforce.
-func (m *openMandate) terms(units BudgetUnits) (Terms, error) {
+func (m *openMandate) terms(units BudgetUnits, byUser bool) (Terms, error) {
+	// budget_units describes the issuer's software, so an agent's hop gets the lower of that reading and its notation's.
+	if !byUser && units == MajorUnits {
+		units = ""
+	}
 	var terms Terms
 	for _, constraint := range m.constraints {
 		switch c := constraint.(type) {
@@ -125,6 +153,9 @@ func (m *openMandate) terms(units BudgetUnits) (Terms, error) {
 		case Recurrence:
 			terms.limitRecurrence(c)
 		}
+	}
+	if b := terms.Budget; b != nil {
+		b.Delegated = !byUser && b.MaxIfMajor != 0
 	}
 	if terms.Budget == nil && terms.Frequency == "" {
 		terms.MaxUses = new(int64(1))

@@ -17,7 +17,7 @@ type Payment struct {
 	Amount        Amount     `json:"payment_amount"`
 	Instrument    Instrument `json:"payment_instrument"`
 	PISP          *PISP      `json:"pisp,omitzero"`
-	ExecutionDate time.Time  `json:"execution_date,omitzero"` // zero or past means at once
+	ExecutionDate time.Time  `json:"execution_date,omitzero"` // zero or past means at once; a bare date is assessed as its first allowed instant
 }
 
 // Merchant is a payee. Money routes by ID; anyone can copy a name or a website.

@@ -13,13 +13,13 @@ type preset struct {
 	value     string // in words
 	byWebsite bool   // it is a payee with no id
 	kept      func(*review) bool
-	presented func(Payment) string
+	presented func(*review) string
 }
 
 func (p preset) judge(r *review) Reason { return unless(p.kept(r), PresetChanged) }
 
 func (p preset) explain(r *review) string {
-	return fmt.Sprintf("%s is %s; the mandate fixes it as %s", p.member, p.presented(r.Payment), p.value)
+	return fmt.Sprintf("%s is %s; the mandate fixes it as %s", p.member, p.presented(r), p.value)
 }
 
 func (m *openMandate) readPresets(members sdjwt.Object) error {
@@ -30,6 +30,13 @@ func (m *openMandate) readPresets(members sdjwt.Object) error {
 		readPreset(m, members, "pisp", PISP.validate, presetPISP),
 		readPreset(m, members, "execution_date", Date.validate, presetDate),
 		readPreset(m, members, "transaction_id", validateTransactionID, presetTransactionID),
+	)
+}
+
+func (m *openMandate) readCheckoutPresets(members sdjwt.Object) error {
+	return cmp.Or(
+		readPreset(m, members, "checkout_hash", validateTransactionID, presetCheckoutHash),
+		readPreset(m, members, "checkout_jwt", nil, presetCheckoutJWT),
 	)
 }
 
@@ -47,7 +54,7 @@ func presetPayee(payee Merchant) preset {
 	return preset{
 		value: payee.label(), byWebsite: payee.ID == "",
 		kept:      func(r *review) bool { return r.isPayee(payee) },
-		presented: func(p Payment) string { return p.Payee.label() },
+		presented: func(r *review) string { return r.Payment.Payee.label() },
 	}
 }
 
@@ -55,7 +62,7 @@ func presetAmount(amount Amount) preset {
 	return preset{
 		value:     amount.String(),
 		kept:      func(r *review) bool { return r.Payment.Amount == amount },
-		presented: func(p Payment) string { return p.Amount.String() },
+		presented: func(r *review) string { return r.Payment.Amount.String() },
 	}
 }
 
@@ -63,7 +70,7 @@ func presetInstrument(instrument Instrument) preset {
 	return preset{
 		value:     instrument.label(),
 		kept:      func(r *review) bool { return r.Payment.Instrument.same(instrument) },
-		presented: func(p Payment) string { return p.Instrument.label() },
+		presented: func(r *review) string { return r.Payment.Instrument.label() },
 	}
 }
 
@@ -71,19 +78,19 @@ func presetPISP(pisp PISP) preset {
 	return preset{
 		value:     pisp.label(),
 		kept:      func(r *review) bool { return r.Payment.PISP != nil && *r.Payment.PISP == pisp },
-		presented: Payment.pispLabel,
+		presented: func(r *review) string { return r.Payment.pispLabel() },
 	}
 }
 
 func presetDate(date Date) preset {
 	return preset{
 		value: date.String(),
-		kept:  func(r *review) bool { return r.Payment.ExecutionDate.Equal(date.Time) },
-		presented: func(p Payment) string {
-			if p.ExecutionDate.IsZero() {
+		kept:  func(r *review) bool { return r.signedDate.Time.Equal(date.Time) },
+		presented: func(r *review) string {
+			if r.signedDate.Time.IsZero() {
 				return "absent"
 			}
-			return timestamp(p.ExecutionDate)
+			return r.signedDate.String()
 		},
 	}
 }
@@ -92,6 +99,26 @@ func presetTransactionID(id string) preset {
 	return preset{
 		value:     quote(id),
 		kept:      func(r *review) bool { return r.Payment.TransactionID == id },
-		presented: func(p Payment) string { return quote(p.TransactionID) },
+		presented: func(r *review) string { return quote(r.Payment.TransactionID) },
 	}
+}
+
+func presetCheckoutHash(hash string) preset {
+	return preset{
+		value:     quote(hash),
+		kept:      func(r *review) bool { return r.checkoutHash() == hash },
+		presented: func(r *review) string { return quote(r.checkoutHash()) },
+	}
+}
+
+func presetCheckoutJWT(jwt string) preset {
+	return preset{
+		value:     quote(jwt),
+		kept:      func(r *review) bool { return r.checkoutHash() == r.checkout.closed().Hash().Sum(jwt) },
+		presented: func(r *review) string { return "the JWT with the hash " + quote(r.checkoutHash()) },
+	}
+}
+
+func (r *review) checkoutHash() string {
+	return r.checkout.closed().content.Members.Text("checkout_hash")
 }

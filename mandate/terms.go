@@ -43,6 +43,8 @@ type Budget struct {
 	// MaxIfMajor is what Max would be if the mandate meant major units. It is non-zero
 	// only while the units are unclear, and serves to explain a refusal, never to allow.
 	MaxIfMajor int64 `json:"max_if_major,omitzero"`
+	// Delegated says that an agent wrote the unclear number, so the issuer's budget_units cannot raise it.
+	Delegated bool `json:"delegated,omitzero"`
 }
 
 // CheckUses decides whether the mandate may be used again after so many uses.
@@ -70,11 +72,18 @@ func (t Terms) CheckBudget(committed int64, pay Amount) *Refusal {
 	case fits(b.Max):
 		return nil
 	case fits(b.MaxIfMajor):
-		return Refuse(BudgetUnitsUnclear, "the budget's max has no decimal point, so it is read as %s; %s would fit only if it means %s. "+
-			"Write max with a decimal point, or set the issuer's budget_units", b.amount(b.Max), pay, b.amount(b.MaxIfMajor))
+		return Refuse(BudgetUnitsUnclear, "the budget's max has no decimal point, so it is read as %s; %s would fit only if it means %s. %s",
+			b.amount(b.Max), pay, b.amount(b.MaxIfMajor), b.remedy())
 	default:
 		return Refuse(BudgetExceeded, "the payment is %s, and %s remains of a budget of %s", pay, b.amount(max(0, b.Max-committed)), b.amount(b.Max))
 	}
+}
+
+func (b Budget) remedy() string {
+	if b.Delegated {
+		return "The agent that delegated it must write max with a decimal point"
+	}
+	return "Write max with a decimal point, or set the issuer's budget_units"
 }
 
 func (b Budget) amount(minor int64) Amount { return Amount{Minor: minor, Currency: b.Currency} }

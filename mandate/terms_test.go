@@ -59,6 +59,23 @@ func TestBudgetAsFirstUse(t *testing.T) {
 	})
 }
 
+func TestAnAgentsBudgetGetsTheLowerReading(t *testing.T) {
+	for _, tc := range []struct {
+		units   BudgetUnits
+		written string
+		want    Reason
+	}{
+		{MinorUnits, "999.0", BudgetExceeded}, {MinorUnits, "999", BudgetExceeded}, {MinorUnits, "1000.0", ""},
+		{MajorUnits, "10", BudgetUnitsUnclear}, {MajorUnits, "10.0", ""}, {"", "10", BudgetUnitsUnclear},
+	} {
+		c := newCast().setIssuer(Party{BudgetUnits: tc.units})
+		got, detail := c.verdict(c.close(hop(c.open(budget("100000")), c.agent, c.openClaims(nil, budget(tc.written)), nil), nil))
+		if got != tc.want || strings.Contains(detail, "budget_units") {
+			t.Errorf("%s as %q: got %q (%s), want %q and no advice on budget_units", tc.written, tc.units, got, detail, tc.want)
+		}
+	}
+}
+
 func TestTermsFoldToTheStrictest(t *testing.T) {
 	c := newCast()
 	user := c.openClaims(members{"exp": at(2 * time.Hour)}, budget("70.00"), budget("5000"), budget("80.00"),
@@ -66,7 +83,7 @@ func TestTermsFoldToTheStrictest(t *testing.T) {
 	sub := hop(c.root(user, nil), c.agent, c.openClaims(members{"exp": at(3 * time.Hour)}), nil)
 	got := must(c.assess(c.close(sub, members{"exp": at(time.Hour)})))
 	want := []Terms{
-		{Budget: &Budget{"EUR", 5000, 7000}, Frequency: Monthly, MaxUses: new(int64(3)), ExpiresAt: noon.Add(2 * time.Hour)},
+		{Budget: &Budget{Currency: "EUR", Max: 5000, MaxIfMajor: 7000}, Frequency: Monthly, MaxUses: new(int64(3)), ExpiresAt: noon.Add(2 * time.Hour)},
 		{MaxUses: new(int64(1)), ExpiresAt: noon.Add(2 * time.Hour)},
 	}
 	if diff := cmp.Diff(want, got.Terms); diff != "" || !got.ExpiresAt.Equal(noon.Add(time.Hour)) {

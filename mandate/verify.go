@@ -8,16 +8,15 @@ import (
 
 // Presentation is what an agent sends in order to pay.
 type Presentation struct {
-	PaymentMandate string `json:"payment_mandate,omitempty"` // the chain; the rest is optional
-	// CheckoutMandate and OpenCheckoutMandate are refused with [CheckoutMismatch], never ignored.
-	CheckoutMandate     string `json:"checkout_mandate,omitempty"`
+	PaymentMandate      string `json:"payment_mandate,omitempty"`  // the chain; the rest is optional
+	CheckoutMandate     string `json:"checkout_mandate,omitempty"` // a chain; it settles payment.reference
 	CheckoutJWT         string `json:"checkout_jwt,omitempty"`
-	OpenCheckoutMandate string `json:"open_checkout_mandate,omitempty"`
-	OpenCheckoutHash    string `json:"open_checkout_hash,omitempty"` // can fail payment.reference, but never satisfy it
-	Nonce               string `json:"nonce,omitempty"`              // if set, the agent must have signed this one
+	OpenCheckoutMandate string `json:"open_checkout_mandate,omitempty"` // with the disclosures that payment.reference hashed
+	OpenCheckoutHash    string `json:"open_checkout_hash,omitempty"`    // can fail payment.reference, but never satisfy it
+	Nonce               string `json:"nonce,omitempty"`                 // if set, the agent must have signed this one
 }
 
-// Policy is what the verifier expects. A blank Audiences or Now is an error, never a skipped check.
+// Policy is what the verifier expects. A blank Now is an error, and so is a blank Audiences for a payment.
 type Policy struct {
 	Audiences []string // the verifier's own names
 	Now       time.Time
@@ -25,10 +24,12 @@ type Policy struct {
 	Prefer func(issuer string) bool
 }
 
-func (p Policy) validate() error {
+func (p Policy) validate(trust *Trust) error {
 	switch {
-	case len(p.Audiences) == 0 || slices.Contains(p.Audiences, ""):
-		return errors.New("mandate: Policy.Audiences must have at least one name, and no empty one")
+	case trust == nil:
+		return errors.New("mandate: no Trust was given")
+	case slices.Contains(p.Audiences, ""):
+		return errors.New("mandate: Policy.Audiences has an empty name")
 	case p.Now.IsZero():
 		return errors.New("mandate: Policy.Now is not set")
 	}
@@ -56,20 +57,23 @@ func NewVerifier() *Verifier { return &Verifier{cache: newPrefixCache()} }
 // The error is a [*Refusal] if the chain itself fails: its signatures, bindings, disclosures or types.
 // Any other error is a blank trust or policy. A later failure is no error, but [Assessment.Refusal].
 func (v *Verifier) Assess(p Presentation, trust *Trust, policy Policy) (*Assessment, error) {
-	if trust == nil {
-		return nil, errors.New("mandate: no Trust was given")
+	if len(policy.Audiences) == 0 {
+		return nil, errors.New("mandate: Policy.Audiences must have at least one name")
 	}
-	if err := policy.validate(); err != nil {
+	if err := policy.validate(trust); err != nil {
 		return nil, err
 	}
-	c, err := v.verifyChain(p.PaymentMandate, payments, trust, policy.Now)
+	c, err := v.verifyChain(p.PaymentMandate, payments, trust, policy)
 	if err != nil {
 		return nil, refusalOf(err)
 	}
-	r := &review{}
-	r.evidence = evidence{presented: p, trust: trust, policy: policy, chain: c, issuer: policy.pick(c.issuers)}
-	r.run()
-	return &r.Assessment, nil
+	e := evidence{presented: p, trust: trust, policy: policy, chain: c}
+	if p.CheckoutMandate != "" {
+		if e.checkout, err = v.verifyChain(p.CheckoutMandate, checkouts, trust, policy); err != nil {
+			e.checkoutFault = refusalOf(err)
+		}
+	}
+	return e.assess(), nil
 }
 
 // Verified is a payment that passed every check as the first use of its mandates. Only [Verify] makes one.

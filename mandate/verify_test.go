@@ -122,8 +122,25 @@ func TestTheCacheIsBounded(t *testing.T) {
 		cache.put(text(i), &prefix{})
 	}
 	cache.put(text(0)+"x", &prefix{})
-	if want := cacheBytes / cacheCost(text(0)); cache.entries.Len() != want || cache.get(text(0)) != nil || cache.get(text(199)) == nil {
+	if want := cacheBytes / cacheCost(text(0), &prefix{}); cache.entries.Len() != want || cache.get(text(0)) != nil || cache.get(text(199)) == nil {
 		t.Errorf("it holds %d entries, want the newest %d", cache.entries.Len(), want)
+	}
+}
+
+func TestTheCacheCountsWhatParsingKeeps(t *testing.T) {
+	c := newCast()
+	digests := make([]string, 700)
+	for i := range digests {
+		digests[i] = fmt.Sprintf(`{"...":[true,%d]}`, i)
+	}
+	for name, padding := range map[string]string{
+		"deep digests": strings.Repeat("[", 26) + "[" + strings.Join(digests, "],[") + "]" + strings.Repeat("]", 26),
+		"tiny values":  "[" + strings.Repeat("{},", 10_000) + "{}]",
+	} {
+		open := hop(c.open(upTo50), c.agent, c.openClaims(members{"padding": raw(padding)}), nil)
+		if got, detail := c.verdict(c.close(open, nil)); got != "" || len(open) > maxCachedChars || c.verifier.cache.get(open) != nil {
+			t.Errorf("%s of %d characters: got %q (%s), or it was cached", name, len(open), got, detail)
+		}
 	}
 }
 

@@ -1,7 +1,8 @@
 // Package receipt signs and verifies AP2 receipts.
 //
 // A [Mandate] receipt is a verifier's decision on a presented mandate. A
-// [Payment] receipt is a processor's word on whether money moved. Each is a
+// [Payment] receipt is a processor's word on whether money moved, and a
+// [Checkout] receipt a merchant's on whether it took the order. Each is a
 // plain JWT that names the mandate by a hash, its reference.
 //
 // The package reads no clock and does no I/O. A receipt that is not accepted
@@ -29,6 +30,21 @@ const (
 	maxDescriptionBytes = 1024
 	maxUnixSeconds      = 253402300799 // the end of the year 9999
 )
+
+func status(success bool) string {
+	if success {
+		return statusSuccess
+	}
+	return statusError
+}
+
+// member leaves out empty text, unless AP2's schema requires the member.
+func member(text string, required bool) *string {
+	if text == "" && !required {
+		return nil
+	}
+	return &text
+}
 
 func parse(token string) (*sdjwt.JWT, error) {
 	jwt, err := sdjwt.ParseJWT(strings.Trim(token, " \t\r\n"))
