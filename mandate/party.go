@@ -2,7 +2,6 @@ package mandate
 
 import (
 	"cmp"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -41,7 +40,7 @@ type Party struct {
 	JWKS *sdjwt.KeySet `json:"jwks,omitzero"`
 	// JWKSURI is where the keys are published. This package fetches nothing: the caller puts them in JWKS.
 	JWKSURI   string   `json:"jwks_uri,omitempty"`
-	X509Roots []string `json:"x509_roots,omitempty"` // PEM certificates
+	X509Roots []string `json:"x509_roots,omitempty"` // PEM certificates that a token's x5c may lead to
 	Iss       string   `json:"iss,omitempty"`        // if set, a token's iss must be this or empty
 	Payees    []string `json:"payees,omitempty"`     // the payee ids that a processor or merchant acts for
 
@@ -90,8 +89,8 @@ func (p Party) validateKeys() error {
 		return errors.New("jwks holds null in place of a key")
 	}
 	for i, root := range p.X509Roots {
-		if !x509.NewCertPool().AppendCertsFromPEM([]byte(root)) {
-			return fmt.Errorf("x509_roots[%d] holds no PEM certificate", i)
+		if _, err := parseRoots(root); err != nil {
+			return fmt.Errorf("x509_roots[%d] %w", i, err)
 		}
 	}
 	if err := CheckURL(p.JWKSURI); err != nil && p.JWKSURI != "" {

@@ -13,9 +13,11 @@ import (
 func TestPartyValidate(t *testing.T) {
 	const keys = `"jwks_uri":"https://keys.example"`
 	for party, complaint := range map[string]string{
-		`"role":"issuer","decoys":true,"budget_units":"major",` + keys: "",
-		`"role":"processor","payees":["*"],"redeems":true,` + keys:     "",
-		`"role":"issuer","jwks_uri":"http://[::1]:8080/keys"`:          "",
+		`"role":"issuer","decoys":true,"budget_units":"major",` + keys:                                 "",
+		`"role":"processor","payees":["*"],"redeems":true,` + keys:                                     "",
+		`"role":"issuer","jwks_uri":"http://[::1]:8080/keys"`:                                          "",
+		`"role":"issuer","payees":[],"x509_roots":[],"jwks":null,"website":"","redeems":false,` + keys: "",
+
 		`"role":"bank",` + keys:                                       "role",
 		`"role":"issuer","jwks":{"keys":[]}`:                          "needs keys",
 		`"role":"issuer","jwks_uri":"http://keys.example"`:            "https",
@@ -75,11 +77,49 @@ func TestSigners(t *testing.T) {
 		}
 		if refusal, ok := errors.AsType[*Refusal](err); ok {
 			got = string(refusal.Reason)
+			if want := (KeyQuery{tc.role, tc.kid, tc.iss}); refusal.Unmatched == nil || *refusal.Unmatched != want {
+				t.Errorf("%s: the unmatched key is %+v", name, refusal.Unmatched)
+			}
 		}
 		if got != tc.want {
 			t.Errorf("%s: got %s, want %s", name, got, tc.want)
 		}
 	}
+}
+
+func TestOnlyARootsRefusalNamesAKeyToLookFor(t *testing.T) {
+	c := newCast()
+	forged := hop(c.open(upTo50), newKey(), closedClaims(nil), nil)
+	if _, err := c.assess(forged); refusalOf(err).Unmatched != nil {
+		t.Errorf("no enrolled key can cure %v", err)
+	}
+	enrolled := c.issuer.ID()
+	for _, want := range []struct {
+		reason Reason
+		alg    sdjwt.Algorithm
+		kid    string
+	}{{UntrustedIssuer, sdjwt.ES256, "next"}, {BadSignature, sdjwt.ES256, enrolled}, {UnsupportedAlgorithm, sdjwt.EdDSA, enrolled}} {
+		c.issuer = must(sdjwt.GenerateKey(want.alg, want.kid))
+		_, err := c.assess(c.direct(nil))
+		if got := refusalOf(err); got.Reason != want.reason || got.Unmatched == nil || *got.Unmatched != (KeyQuery{Role: Issuer, KeyID: want.kid}) {
+			t.Errorf("want %+v, got %v with %+v", want, got, got.Unmatched)
+		}
+	}
+}
+
+func TestEveryAlgorithmServesRootAndAgent(t *testing.T) {
+	var scenarios []scenario
+	for _, alg := range []sdjwt.Algorithm{sdjwt.ES256, sdjwt.ES384, sdjwt.ES512, sdjwt.EdDSA, sdjwt.PS256, sdjwt.RS256} {
+		key := must(sdjwt.GenerateKey(alg, ""))
+		scenarios = append(scenarios, scenario{string(alg) + " root", "", func(c *cast) string {
+			c.issuer = key
+			return paying(nil, upTo50)(c.setIssuer(Party{}))
+		}}, scenario{string(alg) + " agent", "", func(c *cast) string {
+			c.agent = key
+			return paying(nil, upTo50)(c)
+		}})
+	}
+	play(t, scenarios)
 }
 
 func TestPayeesOfParties(t *testing.T) {
