@@ -42,6 +42,26 @@ func FuzzDecimalAgreesWithRationals(f *testing.F) {
 	})
 }
 
+func FuzzAmount(f *testing.F) {
+	for _, seed := range [][2]string{{"38.20", "EUR"}, {"500", "JPY"}, {"01.234", "KWD"}, {"90071992547409.91", "USD"}, {"1", ""}} {
+		f.Add(seed[0], seed[1])
+	}
+	f.Fuzz(func(t *testing.T, major, code string) {
+		amount, err := ParseAmount(major, code)
+		if err != nil {
+			return
+		}
+		exact, _ := new(big.Rat).SetString(major)
+		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(exponent(code))), nil)
+		if exact.Cmp(new(big.Rat).SetFrac(big.NewInt(amount.Minor), unit)) != 0 || amount.Minor > MaxMinor || len(amount.Currency) != 3 {
+			t.Fatalf("%q %q is read as %#v", code, major, amount)
+		}
+		if again, err := ParseAmount(amount.Major(), code); again != amount || err != nil {
+			t.Fatalf("%s is read back as %s (%v)", amount, again, err)
+		}
+	})
+}
+
 func FuzzDateRoundTrip(f *testing.F) {
 	for _, seed := range []string{"2028-02-29", "2027-04-30T18:00:00.5+02:00", "2027-04-30T18:00", "2027-02-29"} {
 		f.Add(seed)

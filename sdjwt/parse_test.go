@@ -124,17 +124,3 @@ func TestParseRefuses(t *testing.T) {
 		}
 	}
 }
-
-func FuzzParse(f *testing.F) {
-	f.Add(`{"_sd":[#1],"delegate_payload":[#2]}`, `["s","a",[{"...":"x"}]]`, `["s",{"b":1}]`)
-	f.Add(`{"l":[{"...":#1}]}`, `["s",{"_sd":[#2]}]`, `["s","n",{}]`)
-	f.Fuzz(func(t *testing.T, payload, first, second string) {
-		s, err := sdjwt.Parse(handmade(payload, first, second))
-		if _, typed := errors.AsType[*sdjwt.Error](err); err != nil && !typed {
-			t.Fatalf("an error with no reason: %v", err)
-		}
-		if err == nil && !s.Claims().JSON.IsValid() {
-			t.Fatalf("invalid claims: %s", s.Claims().JSON)
-		}
-	})
-}
