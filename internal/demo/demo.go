@@ -10,6 +10,7 @@ import (
 
 	"github.com/mandated-ap2/mandated/internal/postgres"
 	"github.com/mandated-ap2/mandated/internal/replica"
+	"github.com/mandated-ap2/mandated/internal/sandbox"
 	"github.com/mandated-ap2/mandated/verifier"
 )
 
@@ -20,14 +21,6 @@ func Run(ctx context.Context, out io.Writer, log *slog.Logger) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	r, err := replica.Open(ctx, replica.Config{Listen: "127.0.0.1:0", DataDir: dir, Service: verifier.Config{Log: log}})
-	if err != nil {
-		return err
-	}
-	ctx, stop := context.WithCancel(ctx)
-	served := make(chan error, 1)
-	go func() { served <- r.Serve(ctx) }()
-	err = play(ctx, out, r.URL, r.AdminKey)
-	stop()
-	return errors.Join(err, <-served, r.Close())
+	config := replica.Config{Listen: "127.0.0.1:0", DataDir: dir, Service: verifier.Config{Log: log}}
+	return sandbox.Host(ctx, config, func(ctx context.Context, url, adminKey string) error { return play(ctx, out, url, adminKey) })
 }

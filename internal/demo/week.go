@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mandated-ap2/mandated/fixtures"
+	"github.com/mandated-ap2/mandated/internal/sandbox"
 	"github.com/mandated-ap2/mandated/mandate"
 	"github.com/mandated-ap2/mandated/verifier/api"
 	"github.com/mandated-ap2/mandated/verifier/client"
@@ -27,9 +28,11 @@ func play(ctx context.Context, out io.Writer, url, adminKey string) error {
 		return err
 	}
 	w := &week{out: out, cast: fixtures.NewCast(time.Now)}
-	if err := w.enrol(ctx, admin); err != nil {
+	keys, err := sandbox.Enrol(ctx, admin, w.cast.Parties())
+	if err != nil {
 		return err
 	}
+	w.agent, w.processor = admin.WithKey(keys[api.Agent]), admin.WithKey(keys[api.Processor])
 	w.open = w.cast.Wallet.Open(fixtures.Budget(fixtures.EUR("60.00")), fixtures.Payees(fixtures.Grocer, fixtures.OtherGrocer), fixtures.Instruments(fixtures.Card))
 	for _, day := range []func(context.Context) error{w.monday, w.tuesday, w.thursday, w.saturday} {
 		if err := day(ctx); err != nil {

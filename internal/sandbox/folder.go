@@ -3,8 +3,12 @@
 package sandbox
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
 
 	"github.com/mandated-ap2/mandated/internal/postgres"
 )
@@ -41,4 +45,37 @@ func (f Folder) path(name string) string { return filepath.Join(string(f), name)
 func (f Folder) has(name string) bool {
 	_, err := os.Stat(f.path(name))
 	return err == nil
+}
+
+func (f Folder) read(name string) (string, error) {
+	text, err := os.ReadFile(f.path(name))
+	return strings.TrimSpace(string(text)), err
+}
+
+func (f Folder) write(name, text string) error {
+	return renameio.WriteFile(f.path(name), []byte(text+"\n"), 0o600, renameio.WithTempDir(string(f)))
+}
+
+// markerFile tells a sandbox's folder from a real service's.
+const markerFile = "SANDBOX"
+
+// Exists reports whether a sandbox has claimed the folder.
+func (f Folder) Exists() bool { return f.has(markerFile) }
+
+// claim marks an empty folder as a sandbox's, and refuses one that holds anything else.
+func (f Folder) claim() error {
+	if f.Exists() {
+		return nil
+	}
+	if err := os.MkdirAll(string(f), 0o700); err != nil {
+		return fmt.Errorf("create the sandbox's folder: %w", err)
+	}
+	entries, err := os.ReadDir(string(f))
+	if err != nil {
+		return err
+	}
+	if len(entries) > 0 {
+		return fmt.Errorf("%s holds data that is not a sandbox's: choose another folder with --data-dir", f)
+	}
+	return os.WriteFile(f.path(markerFile), []byte("Trial data only. Delete this folder to start afresh.\n"), 0o600)
 }

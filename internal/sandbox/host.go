@@ -1,0 +1,26 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+
+	"github.com/mandated-ap2/mandated/internal/replica"
+)
+
+// Host opens a replica, serves it for as long as use runs, and closes it.
+// The context that use gets ends if the replica stops serving.
+func Host(ctx context.Context, config replica.Config, use func(ctx context.Context, url, adminKey string) error) error {
+	r, err := replica.Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	served := make(chan error, 1)
+	go func() {
+		defer stop()
+		served <- r.Serve(ctx)
+	}()
+	err = use(ctx, r.URL, r.AdminKey)
+	stop()
+	return errors.Join(err, <-served, r.Close())
+}
