@@ -13,14 +13,19 @@ import (
 
 	"github.com/mandated-ap2/mandated/internal/postgres"
 	"github.com/mandated-ap2/mandated/internal/replica"
+	"github.com/mandated-ap2/mandated/internal/sandbox"
 	"github.com/mandated-ap2/mandated/verifier"
 )
 
-const adminKeyVariable = "MANDATED_ADMIN_KEY"
+const (
+	adminKeyVariable = "MANDATED_ADMIN_KEY"
+	defaultListen    = "127.0.0.1:8402"
+)
 
 type serveOptions struct {
 	replica.Config
 	logLevel slog.Level
+	sandbox  bool
 }
 
 func newServe() *cobra.Command {
@@ -32,20 +37,26 @@ func newServe() *cobra.Command {
 
 Each flag can come from the environment too, such as MANDATED_LISTEN for --listen.
 MANDATED_ADMIN_KEY (32 characters or more) is the admin's API key; without it,
-the first start writes one to admin.key in the data folder.`,
+the first start writes one to admin.key in the data folder.
+
+--sandbox runs a trial service on ` + sandbox.DefaultListen + `, with a wallet, an agent, a merchant,
+a processor and an account enrolled. The other commands find it and its keys. Its data is
+in the data folder's "sandbox" folder: delete that to start afresh.`,
 		Example: `  mandated serve
+  mandated serve --sandbox
   mandated serve --database-url postgres://mandated@db/mandated --audience https://cp.example`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.Listen, "listen", "127.0.0.1:8402", "`address` to listen on")
+	flags.StringVar(&o.Listen, "listen", defaultListen, "`address` to listen on")
 	flags.StringVar(&o.DataDir, "data-dir", "", "`folder` for the keys and the embedded database (default: your state folder)")
 	flags.StringVar(&o.DatabaseURL, "database-url", "", "`URL` of your own PostgreSQL, which replicas share")
 	flags.StringSliceVar(&o.Service.Audiences, "audience", []string{verifier.DefaultAudience}, "the `aud` by which agents address us; repeatable")
 	flags.StringVar(&o.Service.Issuer, "issuer", "", "the `iss` of our receipts (default: the first audience)")
 	flags.DurationVar(&o.Service.TokenTTL, "token-ttl", verifier.DefaultTokenTTL, "life of an unredeemed token")
 	flags.DurationVar(&o.Service.ReceiptTimeout, "receipt-timeout", verifier.DefaultReceiptTimeout, "how long a redeemed attempt waits for its receipt before it is unknown")
+	flags.BoolVar(&o.sandbox, "sandbox", false, "run a trial service on loopback, with a ready cast and data of its own")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "debug, info, warn or error; info logs each request")
 	return cmd
 }
@@ -53,6 +64,12 @@ the first start writes one to admin.key in the data folder.`,
 func (o *serveOptions) run(cmd *cobra.Command) error {
 	if err := o.complete(cmd); err != nil {
 		return err
+	}
+	if o.sandbox {
+		return o.runSandbox(cmd)
+	}
+	if sandbox.Folder(o.DataDir).Exists() {
+		return misusef("%s is a sandbox's folder, whose trial keys a real service must not trust: choose another --data-dir", o.DataDir)
 	}
 	r, err := replica.Open(cmd.Context(), o.Config)
 	if err != nil {
@@ -71,7 +88,7 @@ func (o *serveOptions) complete(cmd *cobra.Command) (err error) {
 	}
 	o.Service.AdminKey = strings.TrimSpace(os.Getenv(adminKeyVariable))
 	if n := len(o.Service.AdminKey); n > 0 && n < verifier.MinAdminKeyLength {
-		return misuse{fmt.Errorf("%s has %d characters, and needs at least %d", adminKeyVariable, n, verifier.MinAdminKeyLength)}
+		return misusef("%s has %d characters, and needs at least %d", adminKeyVariable, n, verifier.MinAdminKeyLength)
 	}
 	o.Service.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: o.logLevel}))
 	if o.DataDir == "" {
@@ -88,8 +105,9 @@ func (o *serveOptions) welcome(out io.Writer, r *replica.Replica) {
 	fmt.Fprintf(out, `mandated is listening on %[1]s
 The admin key is %[2]s
 
-Next, enrol an issuer and a processor (PUT /v1/parties/{id}) and an account
-(PUT /v1/accounts/{id}), and make their API keys (POST /v1/keys).
-%[1]s/openapi.yaml describes every call, and 'mandated demo' plays a purchase.
+Next, enrol an issuer and a processor ('mandated party put') and an account
+('mandated account put'), and make their API keys ('mandated key create').
+%[1]s/openapi.yaml describes every call.
+To try a payment first, use 'mandated serve --sandbox'.
 `, r.URL, adminKey)
 }
