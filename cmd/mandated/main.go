@@ -20,7 +20,7 @@ func main() {
 	os.Exit(run(ctx))
 }
 
-// run returns 0, 1 if the command failed, or 2 if it was misused.
+// run returns 0, 1 if the command failed, 2 if it was misused, or 3 if its outcome is unknown.
 func run(ctx context.Context) int {
 	root := newRoot()
 	started := false
@@ -28,6 +28,9 @@ func run(ctx context.Context) int {
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
+	}
+	if errors.Is(err, errUnknownOutcome) {
+		return 3
 	}
 	if _, reported := errors.AsType[silentExit](err); reported {
 		return 1
@@ -58,6 +61,9 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newServe(), newDemo())
+	addGroup(root, "Pay, through a service:", newPresent(), newRedeem(), newReceipt(), newAttempt(), newMandate(), newPurchase())
+	addGroup(root, "Set up a service:", newParty(), newAccount(), newKey())
+	addGroup(root, "Offline commands:", newVerify(), newInspect(), newKeygen(), newMint())
 	return root
 }
 
