@@ -17,12 +17,14 @@ type Account struct {
 	SettingsSeq int64     // of the event that last changed them
 	LastSeq     int64
 	Unknown     int64 // how many of its attempts are in the state Unknown
+	Usage       Usage
 }
 
 // Settings says who may sign for an account, and what it pays with.
 type Settings struct {
 	Signers     []Signer     `json:"signers"`
 	Instruments []Instrument `json:"instruments"`
+	Limits      Limits       `json:"limits,omitzero"`
 }
 
 // A Signer is an issuer that may sign for an account, perhaps only for one of its customers.
@@ -101,8 +103,19 @@ func (l *Ledger) PutAccount(ctx context.Context, actor, id string, settings Sett
 				next.Instruments[i].Credentials = old.Credentials
 			}
 		}
-		b.configure(account, &next, Event{Type: "account.put", Actor: actor, Data: EventData{Settings: next.withoutSecrets()}})
-		return *account, nil
+		return b.configure(account, &next, "account.put", actor), nil
+	})
+}
+
+// EditLimits changes an enrolled account's limits, and nothing else.
+func (l *Ledger) EditLimits(ctx context.Context, actor, id string, edit func(Limits) Limits) (Account, error) {
+	return run(ctx, l, func(b *book) { b.accounts.want(id) }, func(b *book) (Account, error) {
+		if b.settings(id) == nil {
+			return Account{}, ErrNotFound
+		}
+		next := *b.settings(id)
+		next.Limits = edit(next.Limits)
+		return b.configure(b.account(id), &next, "account.limited", actor), nil
 	})
 }
 
@@ -112,14 +125,20 @@ func (l *Ledger) DeleteAccount(ctx context.Context, actor, id string) error {
 		if b.settings(id) == nil {
 			return none{}, ErrNotFound
 		}
-		b.configure(b.account(id), nil, Event{Type: "account.deleted", Actor: actor})
+		b.configure(b.account(id), nil, "account.deleted", actor)
 		return none{}, nil
 	})
 	return err
 }
 
-func (b *book) configure(account *Account, settings *Settings, event Event) {
-	event.Account = account.ID
-	account.Settings, account.SettingsSeq = settings, b.record(event)
+// configure returns the account without its usage, which later operations go on changing.
+func (b *book) configure(account *Account, settings *Settings, eventType, actor string) Account {
+	event := Event{Account: account.ID, Type: eventType, Actor: actor}
+	var limits Limits
+	if settings != nil {
+		limits, event.Data.Settings = settings.Limits, settings.withoutSecrets()
+	}
+	account.Settings, account.SettingsSeq, account.Usage = settings, b.record(event), b.usageUnder(account, limits)
 	b.configured[account.ID] = account
+	return Account{ID: account.ID, Settings: settings, SettingsSeq: account.SettingsSeq}
 }

@@ -6,11 +6,11 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-const selectAccounts = `SELECT account, settings, settings_seq, last_seq, unknown FROM accounts`
+const selectAccounts = `SELECT account, settings, settings_seq, last_seq, unknown, usage FROM accounts`
 
 func scanAccount(row pgx.CollectableRow) (*Account, error) {
 	var a Account
-	return &a, row.Scan(&a.ID, fromJSON{&a.Settings}, &a.SettingsSeq, &a.LastSeq, &a.Unknown)
+	return &a, row.Scan(&a.ID, fromJSON{&a.Settings}, &a.SettingsSeq, &a.LastSeq, &a.Unknown, fromJSON{&a.Usage})
 }
 
 func (tx *transaction) loadAccounts() {
@@ -22,10 +22,10 @@ func (tx *transaction) loadAccounts() {
 
 const (
 	insertAccounts = `
-INSERT INTO accounts (account, last_seq, unknown)
-SELECT unnest($1::text[]), unnest($2::bigint[]), unnest($3::bigint[])`
+INSERT INTO accounts (account, last_seq, unknown, usage)
+SELECT unnest($1::text[]), unnest($2::bigint[]), unnest($3::bigint[]), unnest($4::json[])`
 	updateAccounts = `
-ON CONFLICT (account) DO UPDATE SET last_seq = excluded.last_seq, unknown = excluded.unknown`
+ON CONFLICT (account) DO UPDATE SET last_seq = excluded.last_seq, unknown = excluded.unknown, usage = excluded.usage`
 )
 
 func (tx *transaction) storeAccounts() {
@@ -34,6 +34,7 @@ func (tx *transaction) storeAccounts() {
 			column(rows, func(a *Account) string { return a.ID }),
 			column(rows, func(a *Account) int64 { return a.LastSeq }),
 			column(rows, func(a *Account) int64 { return a.Unknown }),
+			column(rows, func(a *Account) string { return toJSON(&a.Usage) }),
 		}
 	})
 	for _, a := range tx.book.configured {

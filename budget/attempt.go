@@ -31,7 +31,7 @@ type Attempt struct {
 
 	State     State
 	Late      bool      // it succeeded after its hold was released
-	Deadline  time.Time // when the state ends by itself; zero if never
+	Deadline  time.Time // when the state ends by itself or, if it is Unknown, of the next inquiry
 	Processor string
 	PaymentID string
 
@@ -60,7 +60,12 @@ type AttemptDetails struct {
 	// Credential is what the processor was given, kept so that it gets the same again.
 	Credential string `json:"credential,omitempty"`
 
-	Ending Ending `json:"ending,omitzero"`
+	Reviewed     bool      `json:"reviewed,omitzero"` // it waits or waited for a person
+	UnknownSince time.Time `json:"unknown_since,omitzero"`
+	Overdue      string    `json:"overdue,omitempty"` // the exception for having been unknown too long
+
+	Ending  Ending   `json:"ending,omitzero"`
+	Refunds []Refund `json:"refunds,omitempty"`
 }
 
 // An Ending says how an attempt ended.

@@ -87,6 +87,21 @@ func (tx *transaction) storeAttempts() {
 	})
 }
 
+// tally sums an account's stored attempts of a period, but for some. The cap keeps totals from overflowing.
+func (tx *transaction) tally(account string, from, until time.Time, except []string) (tallies []tally) {
+	scan := func(row pgx.CollectableRow) (t tally, err error) {
+		err = row.Scan((*string)(&t.state), &t.amount.Currency, &t.amount.Minor, &t.count)
+		return t, err
+	}
+	query(tx, `
+		SELECT state, currency, least(sum(amount), 1e18)::bigint, count(*)
+		FROM (SELECT * FROM attempts WHERE account = $1 AND seq > 0 AND created_at > $2 AND created_at <= $3 ORDER BY created_at) AS period
+		WHERE id <> ALL($4) GROUP BY state, currency`,
+		[]any{account, from, until, except}, scan, func(t tally) { tallies = append(tallies, t) })
+	tx.send()
+	return tallies
+}
+
 func (l *Ledger) overdue(ctx context.Context, now time.Time) ([]Key, error) {
 	return all(ctx, l, pgx.RowToStructByPos[Key],
 		`SELECT account, id FROM attempts WHERE deadline <= $1 ORDER BY deadline LIMIT $2`, now, maxBatch)

@@ -14,6 +14,7 @@ type book struct {
 	*Config
 	now    time.Time
 	paused bool
+	tally  func(account string, from, until time.Time, except []string) []tally
 
 	accounts   shelf[string, *Account]
 	mandates   shelf[Key, *Mandate]
@@ -21,6 +22,7 @@ type book struct {
 	events     shelf[eventKey, *Event]
 	exceptions shelf[Key, *Exception]
 	orders     shelf[Key, *order]
+	payees     shelf[Key, *knownPayee]
 	owners     shelf[string, *Key] // by mandate id
 	routes     shelf[string, []Key]
 
@@ -59,7 +61,7 @@ func newBook(config *Config, load func()) *book {
 	}
 	b.accounts.load, b.mandates.load, b.attempts.load, b.events.load, b.exceptions.load = load, load, load, load, load
 	b.owners.load, b.routes.load, b.purchases.load, b.carts.load, b.unknowns.load = load, load, load, load, load
-	b.orders.load = load
+	b.orders.load, b.payees.load = load, load
 	return b
 }
 

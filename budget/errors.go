@@ -13,6 +13,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrPaused says that payments are paused. Nothing was stored.
 	ErrPaused = errors.New("payments are paused")
+	// ErrFrozen says that the account is frozen. Nothing was stored.
+	ErrFrozen = errors.New("the account is frozen")
 	// ErrOverloaded says that the writer's queue is full. Nothing was stored.
 	ErrOverloaded = errors.New("the ledger's queue is full")
 	// ErrUnavailable says that the database did not confirm the change. It may have
@@ -38,16 +40,19 @@ const (
 	TokenSpent     = "token_spent"
 	NotDue         = "not_due"
 	WrongState     = "wrong_state"
+	RefundDiffers  = "refund_differs"
 )
 
 func conflict(reason, format string, args ...any) error {
 	return &Conflict{Reason: reason, Detail: fmt.Sprintf(format, args...)}
 }
 
-// Reasons that only the ledger gives: for a redemption, and for a hold that it released itself.
+// Reasons that only the ledger gives: for a redemption, a refund, and for a hold that it released itself.
 const (
 	TokenUnknown     mandate.Reason = "token_unknown"
 	ScopeMismatch    mandate.Reason = "scope_mismatch"
 	TokenExpired     mandate.Reason = "token_expired"
 	AttemptCancelled mandate.Reason = "cancelled"
+	ReviewDenied     mandate.Reason = "review_denied"
+	RefundTooLarge   mandate.Reason = "refund_too_large"
 )

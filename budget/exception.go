@@ -33,6 +33,7 @@ const (
 	LateSuccess        Kind = "late_success"
 	DoubleCharge       Kind = "double_charge"
 	ConflictingReceipt Kind = "conflicting_receipt"
+	UnknownTooLong     Kind = "unknown_too_long"
 )
 
 // A finding is an exception that may have been raised before.

@@ -16,6 +16,7 @@ type Config struct {
 	Now            func() time.Time
 	TokenTTL       time.Duration // the life of an unredeemed token
 	ReceiptTimeout time.Duration // from submitted to unknown
+	MaxUnknownAge  time.Duration // from unknown to an exception
 	// Sign makes our receipt: an acceptance if refusal is nil. It may be called for
 	// a decision that is never stored, so it must not publish anything.
 	Sign func(attemptID string, references mandate.References, refusal *mandate.Refusal, at time.Time) (string, error)

@@ -15,6 +15,7 @@ const (
 	Paid        Standing = "paid"
 	Complete    Standing = "complete"
 	RefundDue   Standing = "refund_due"
+	Refunded    Standing = "refunded" // what was due has gone back
 	NotPaid     Standing = "not_paid"
 	OrderUnpaid Standing = "order_unpaid"
 )
@@ -51,13 +52,15 @@ func (o *order) standing(live []*Attempt) (Standing, *Attempt) {
 		return NotPaid, nil
 	case o.Placed:
 		return Complete, live[i]
+	case live[i].Seq <= o.FailedSeq && live[i].Refunded() == live[i].Amount.Minor:
+		return Refunded, live[i]
 	case live[i].Seq <= o.FailedSeq:
 		return RefundDue, live[i]
 	}
 	return Paid, live[i]
 }
 
-// reviewPurchase runs when a payment or an order ends. It raises an exception if
+// reviewPurchase runs when a payment or an order ends, and on a refund. It raises an exception if
 // the two disagree, and closes it once they agree.
 func (b *book) reviewPurchase(a *Attempt, actor string) {
 	o := b.orders.get(a.purchase())
@@ -74,9 +77,9 @@ func (b *book) reviewPurchase(a *Attempt, actor string) {
 	case OrderUnpaid:
 		b.flag(o, finding{kind: Kind(standing), attempt: a, actor: actor},
 			"the merchant placed order %q, but the attempt to pay it is %s", o.OrderID, a.State)
-	case Complete:
+	case Complete, Refunded:
 		for _, id := range o.Exceptions {
-			b.closeException(b.exceptions.get(Key{o.Account, id}), actor, "the order is placed and paid")
+			b.closeException(b.exceptions.get(Key{o.Account, id}), actor, "the purchase is "+string(standing))
 		}
 	}
 }

@@ -178,7 +178,7 @@ func TestTwoReplicasKeepTheInvariants(t *testing.T) {
 		if round == 1000 {
 			t.Fatalf("only %d presentations were accepted", len(g.accepted))
 		}
-		moves := []move{{onLedger: func(l *Ledger) string { return reasonOf(l.Lapse(t.Context(), g.processors)) }}}
+		moves := []move{{onLedger: func(l *Ledger) string { return reasonOf(l.Lapse(t.Context(), g.processors, func(Attempt) {})) }}}
 		if id := recent(g, g.chains, 12)[0].id; round%10 == 9 {
 			moves = append(moves, move{onLedger: func(l *Ledger) string { return answerOf(l.Revoke(t.Context(), "admin", id, "", g.processors)) }})
 		}

@@ -91,8 +91,8 @@ func (r *Redemption) spend(b *book, a *Attempt) error {
 		return conflict(TokenSpent, "the token lapsed at %s", a.TokenExpiresAt.Format(time.RFC3339))
 	case a.State != Pending:
 		return conflict(TokenSpent, "the attempt is %s, and its token cannot be redeemed any more", a.State)
-	case b.paused:
-		return ErrPaused
+	case b.stopped(a.Account) != nil:
+		return b.stopped(a.Account)
 	case b.now.Before(a.NotBefore):
 		return conflict(NotDue, "the payment is due from %s", a.NotBefore.Format(time.RFC3339))
 	}

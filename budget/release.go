@@ -2,7 +2,6 @@ package budget
 
 import (
 	"context"
-	"time"
 
 	"github.com/mandated-ap2/mandated/mandate"
 )
@@ -19,23 +18,24 @@ func (l *Ledger) change(ctx context.Context, key Key, rule func(*book, *Attempt)
 	})
 }
 
-// changeEach runs a rule on attempts that exist, in one transaction.
-func (l *Ledger) changeEach(ctx context.Context, keys []Key, rule func(*book, *Attempt)) error {
+// changeEach runs a rule on attempts that exist, in one transaction, and returns those that it says it changed.
+func (l *Ledger) changeEach(ctx context.Context, keys []Key, rule func(*book, *Attempt) bool) ([]Attempt, error) {
 	if len(keys) == 0 {
-		return nil
+		return nil, nil
 	}
 	gather := func(b *book) {
 		for _, key := range keys {
 			b.wantToMove(key)
 		}
 	}
-	_, err := run(ctx, l, gather, func(b *book) (none, error) {
+	return run(ctx, l, gather, func(b *book) (changed []Attempt, _ error) {
 		for _, key := range keys {
-			rule(b, b.attempts.get(key))
+			if a := b.attempts.get(key); rule(b, a) {
+				changed = append(changed, *a)
+			}
 		}
-		return none{}, nil
+		return changed, nil
 	})
-	return err
 }
 
 // Cancel releases an attempt's hold, if nobody can have charged.
@@ -67,30 +67,4 @@ func (l *Ledger) Resolve(ctx context.Context, actor string, key Key, outcome Out
 		}
 		return nil
 	})
-}
-
-// Lapse applies every deadline that has passed. Any number of replicas may call it at once.
-func (l *Ledger) Lapse(ctx context.Context, processors Processors) error {
-	for {
-		keys, err := l.overdue(ctx, l.now())
-		if err != nil {
-			return err
-		}
-		err = l.changeEach(ctx, keys, func(b *book, a *Attempt) { b.lapse(a, processors) })
-		if err != nil || len(keys) < maxBatch {
-			return err
-		}
-	}
-}
-
-// lapse never frees money that may have moved.
-func (b *book) lapse(a *Attempt, processors Processors) {
-	switch {
-	case a.Deadline.IsZero() || b.now.Before(a.Deadline): // someone came first
-	case b.uncharged(a, processors):
-		b.withdraw(a, Expired, clockActor, "", mandate.Refuse(TokenExpired, "the attempt was still %s at %s, and nobody has charged",
-			a.State, a.Deadline.Format(time.RFC3339)))
-	default:
-		b.move(a, Unknown, clockActor, EventData{})
-	}
 }

@@ -38,7 +38,7 @@ func TestTimeAloneNeverFreesMoneyThatMayHaveMoved(t *testing.T) {
 		w.cancel(d, wrongState)
 		w.lapseAfter(tokenTTL)
 		w.lapseAfter(400 * day)
-		w.wantHistory(d, "attempt.pending", "attempt.unknown")
+		w.wantHistory(d, "attempt.pending", "attempt.unknown", "exception.opened")
 		w.wantCounters(m, 0, d.Attempt.Amount.Minor, 1)
 	}
 }

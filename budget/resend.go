@@ -51,9 +51,10 @@ func (r *reservation) respell(b *book, a *Attempt) {
 // MayRefuse says whether an error may be signed for a chain that did not verify.
 // It may not if the chain could be a damaged resend of an attempt that holds or has
 // settled money, since the receipt would tell the agent to pay again. It stores nothing.
-func (l *Ledger) MayRefuse(ctx context.Context, chain mandate.Identity) error {
+func (l *Ledger) MayRefuse(ctx context.Context, account string, chain mandate.Identity) error {
 	names := append(forms(chain.References), chain.IDs...)
 	gather := func(b *book) {
+		b.accounts.want(account)
 		for _, name := range names {
 			b.wantNamed(name)
 		}
@@ -64,10 +65,7 @@ func (l *Ledger) MayRefuse(ctx context.Context, chain mandate.Identity) error {
 				return none{}, conflict(AttemptLive, "this closed mandate has been accepted, so do not pay again, but this copy does not verify")
 			}
 		}
-		if b.paused {
-			return none{}, ErrPaused
-		}
-		return none{}, nil
+		return none{}, b.stopped(account)
 	})
 	return err
 }

@@ -78,8 +78,8 @@ func TestNoErrorIsSignedForABrokenCopyOfALiveAttempt(t *testing.T) {
 	} {
 		a := w.attemptIn(state, w.payment(w.serial.Load()+1)).Attempt
 		for _, chain := range []mandate.Identity{{IDs: []string{"another", a.ID}}, {References: mandate.References{JWT: a.References.JWT}}} {
-			w.equal(string(state), reasonOf(w.MayRefuse(t.Context(), chain)), want)
+			w.equal(string(state), reasonOf(w.MayRefuse(t.Context(), "alice", chain)), want)
 		}
 	}
-	w.leavesNoTrace(func() { w.check(w.MayRefuse(t.Context(), mandate.Identity{IDs: []string{"unseen"}})) })
+	w.leavesNoTrace(func() { w.check(w.MayRefuse(t.Context(), "alice", mandate.Identity{IDs: []string{"unseen"}})) })
 }

@@ -74,8 +74,12 @@ func (r *reservation) gather(b *book) {
 		b.mandates.want(Key{a.Account, id})
 	}
 	b.wantRivals(a)
-	if account := b.accounts.want(a.Account); account != nil && account.Unknown > 0 {
+	account := b.accounts.want(a.Account)
+	if account != nil && account.Unknown > 0 {
 		b.unknowns.want(a.lookalike())
+	}
+	if account != nil && account.Settings != nil && account.Settings.Limits.ReviewNewPayees {
+		b.payees.want(a.payeeKey())
 	}
 }
 
@@ -83,8 +87,8 @@ func (r *reservation) decide(b *book) (Decision, error) {
 	if first := b.named(r.draft.ID); len(first) > 0 {
 		return r.resend(b, first[0])
 	}
-	if b.paused {
-		return Decision{}, ErrPaused
+	if err := b.stopped(r.Account); err != nil {
+		return Decision{}, err
 	}
 	a := new(r.draft)
 	a.CreatedAt = b.now
@@ -99,6 +103,9 @@ func (r *reservation) decide(b *book) (Decision, error) {
 	var retryAt time.Time
 	if refusal == nil {
 		refusal, retryAt = checkCounters(mandates, a)
+	}
+	if refusal == nil {
+		refusal, retryAt = b.checkLimits(a)
 	}
 	switch {
 	case r.DryRun:
@@ -137,6 +144,10 @@ func (r *reservation) accept(b *book, a *Attempt, mandates []*Mandate) {
 		}
 	}
 	data := r.open(b, a, mandates)
+	if b.needsReview(a) {
+		b.holdForReview(a, r.Assessment.ExpiresAt, r.actor(), data)
+		return
+	}
 	if data.Receipt = r.Acceptance; data.Receipt == "" {
 		data.Receipt = b.sign(a, nil)
 	}

@@ -237,7 +237,7 @@ func TestAPauseStopsOnlyNewPaymentsOnEveryReplica(t *testing.T) {
 		w.check(other.SetPaused(t.Context(), "admin", true))
 		w.present(next, ErrPaused.Error())
 		w.present(next.with(from("nobody")), ErrPaused.Error())
-		w.equal("broken chain", reasonOf(w.MayRefuse(t.Context(), mandate.Identity{})), ErrPaused.Error())
+		w.equal("broken chain", reasonOf(w.MayRefuse(t.Context(), "alice", mandate.Identity{})), ErrPaused.Error())
 		w.redeem(pending, "psp", ErrPaused.Error())
 		w.present(first, ok)
 		w.redeem(submitted, "psp", ok)

@@ -57,7 +57,7 @@ func (l *Ledger) cancelAll(ctx context.Context, filter AttemptFilter, processors
 			return err
 		}
 		keys := column(attempts, func(a *Attempt) Key { return a.Key })
-		err = l.changeEach(ctx, keys, func(b *book, a *Attempt) { b.cancelIfRevoked(a, processors) })
+		_, err = l.changeEach(ctx, keys, func(b *book, a *Attempt) bool { return b.cancelIfRevoked(a, processors) })
 		if err != nil || next == "" {
 			return err
 		}
@@ -65,12 +65,14 @@ func (l *Ledger) cancelAll(ctx context.Context, filter AttemptFilter, processors
 	}
 }
 
-func (b *book) cancelIfRevoked(a *Attempt, processors Processors) {
+func (b *book) cancelIfRevoked(a *Attempt, processors Processors) bool {
 	for _, m := range b.mandatesOf(a) {
 		if m.Revoked && b.uncharged(a, processors) {
 			b.withdraw(a, Cancelled, "revocation", "", revoked(m.ID))
+			return true
 		}
 	}
+	return false
 }
 
 func revoked(id string) *mandate.Refusal {

@@ -56,6 +56,7 @@ func (l *Ledger) Settle(ctx context.Context, r Report) (Settlement, error) {
 func (r *Report) gather(b *book) {
 	for _, a := range b.wantNamed(r.Reference) {
 		b.wantToMove(a.Key)
+		b.payees.want(a.payeeKey())
 	}
 }
 

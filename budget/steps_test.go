@@ -96,7 +96,7 @@ func (w *world) revoke(m open) Mandate {
 func (w *world) lapseAfter(d time.Duration) {
 	w.t.Helper()
 	w.wait(d)
-	w.check(w.Lapse(w.t.Context(), w.processors))
+	w.check(w.Lapse(w.t.Context(), w.processors, func(Attempt) {}))
 }
 
 // attemptIn brings a new attempt to a state.

@@ -49,6 +49,7 @@ func (l *Ledger) transact(ctx context.Context, batch []*job) (err error) {
 
 	tx := &transaction{ctx: ctx, conn: conn.Conn(), next: &pgx.Batch{}}
 	tx.book = newBook(&l.config, func() { tx.load() })
+	tx.book.tally = tx.tally
 	tx.begin()
 	for loaded := true; loaded; loaded = tx.load() {
 		for _, j := range batch {
@@ -77,6 +78,7 @@ func (tx *transaction) load() bool {
 	tx.loadMandates()
 	tx.loadAttempts()
 	tx.loadOrders()
+	tx.loadPayees()
 	tx.loadEvents()
 	tx.loadExceptions()
 	if tx.next.Len() == 0 {
@@ -91,6 +93,7 @@ func (tx *transaction) commit() {
 	tx.storeMandates()
 	tx.storeAttempts()
 	tx.storeOrders()
+	tx.storePayees()
 	tx.storeRoutes()
 	tx.storeEvents()
 	tx.storeExceptions()

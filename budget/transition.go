@@ -23,12 +23,9 @@ func (b *book) move(a *Attempt, to State, actor string, data EventData) int64 {
 			b.mandates.touch(m.Key)
 		}
 	}
-	account := b.account(a.Account)
-	if a.State == Unknown {
-		account.Unknown--
-	}
-	if to == Unknown {
-		account.Unknown++
+	b.account(a.Account).follow(a, to)
+	if to == Succeeded {
+		b.notePayee(a, true)
 	}
 	if !to.Holds() {
 		a.Credential = ""
@@ -40,7 +37,22 @@ func (b *book) move(a *Attempt, to State, actor string, data EventData) int64 {
 	if !to.Holds() {
 		b.reviewPurchase(a, actor)
 	}
+	if a.Overdue != "" {
+		b.closeException(b.exceptions.get(Key{a.Account, a.Overdue}), actor, "the attempt has "+string(to))
+	}
 	return seq
+}
+
+// follow keeps an account's counts in step with an attempt's change of state.
+func (account *Account) follow(a *Attempt, to State) {
+	if a.State == Unknown {
+		account.Unknown--
+	}
+	if to == Unknown {
+		account.Unknown++
+	}
+	account.Usage.Spent.follow(moneyOf, a, to)
+	account.Usage.Held.follow(holdsOf, a, to)
 }
 
 // counting says what a change of state does to a mandate's counters, if anything.

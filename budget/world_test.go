@@ -23,7 +23,6 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 const (
 	tokenTTL       = 5 * time.Minute
 	receiptTimeout = 15 * time.Minute
-	day            = 24 * time.Hour
 	ok             = "ok"
 )
 
@@ -63,7 +62,7 @@ func worldOn(t *testing.T, pool *pgxpool.Pool) *world {
 }
 
 func (w *world) replica(pool *pgxpool.Pool) *Ledger {
-	l := Open(pool, Config{Now: w.time, TokenTTL: tokenTTL, ReceiptTimeout: receiptTimeout, Sign: sign, Log: slog.New(slog.DiscardHandler)})
+	l := Open(pool, Config{Now: w.time, TokenTTL: tokenTTL, ReceiptTimeout: receiptTimeout, MaxUnknownAge: day, Sign: sign, Log: slog.New(slog.DiscardHandler)})
 	w.t.Cleanup(l.Close)
 	return l
 }

@@ -48,6 +48,7 @@ type Party struct {
 	Decoys      bool        `json:"decoys,omitzero"`        // issuers only: undisclosed digests never hide a limit
 	Redeems     bool        `json:"redeems,omitzero"`       // processors only: it never charges without redeeming
 	Website     string      `json:"website,omitempty"`      // merchants only
+	StatusURL   string      `json:"status_url,omitempty"`   // processors only: where it answers about an unknown attempt
 }
 
 // Validate reports the first thing that keeps the party from being enrolled.
@@ -65,6 +66,10 @@ func (p Party) validateSettings() error {
 		return fmt.Errorf("budget_units and decoys are settings of an issuer, and the role is %s", p.Role)
 	case p.Role != Processor && p.Redeems:
 		return fmt.Errorf("redeems is a setting of a processor, and the role is %s", p.Role)
+	case p.Role != Processor && p.StatusURL != "":
+		return fmt.Errorf("status_url is a setting of a processor, and the role is %s", p.Role)
+	case p.StatusURL != "" && CheckURL(p.StatusURL) != nil:
+		return fmt.Errorf("status_url %w", CheckURL(p.StatusURL))
 	case p.Role != MerchantRole && p.Website != "":
 		return fmt.Errorf("website is a setting of a merchant, and the role is %s", p.Role)
 	}

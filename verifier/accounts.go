@@ -19,6 +19,7 @@ func (s *Service) PutAccount(ctx context.Context, caller Caller, id string, requ
 		return api.Account{}, err
 	}
 	account, err := s.ledger.PutAccount(ctx, caller.actor(), id, budget.Settings{
+		Limits:  limitsOf(request.Limits),
 		Signers: views(request.Signers, func(signer api.Signer) budget.Signer { return budget.Signer(signer) }),
 		Instruments: views(request.Instruments, func(i api.Instrument) budget.Instrument {
 			return budget.Instrument{ID: i.ID, Type: i.Type, Label: i.Label, Credentials: i.Credential}
@@ -73,6 +74,7 @@ func (s *Service) DeleteAccount(ctx context.Context, caller Caller, id string) e
 func accountView(a *budget.Account) api.Account {
 	return api.Account{
 		ID:      a.ID,
+		Limits:  limitsView(a.Settings.Limits),
 		Signers: views(a.Settings.Signers, func(signer budget.Signer) api.Signer { return api.Signer(signer) }),
 		Instruments: views(a.Settings.Instruments, func(i budget.Instrument) api.Instrument {
 			return api.Instrument{ID: i.ID, Type: i.Type, Label: i.Label}

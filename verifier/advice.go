@@ -2,6 +2,7 @@ package verifier
 
 import (
 	"net/http"
+	"regexp"
 
 	"github.com/mandated-ap2/mandated/budget"
 	"github.com/mandated-ap2/mandated/mandate"
@@ -62,6 +63,7 @@ var counselByReason = map[mandate.Reason]counsel{
 
 	budget.TokenExpired:     {api.NewMandate, "Nothing was paid, and the token has lapsed. To pay after all, present a new closed mandate."},
 	budget.AttemptCancelled: {api.Stop, "Nothing was paid: the payment was cancelled."},
+	budget.ReviewDenied:     {api.Stop, "Nothing was paid: a person denied this payment. Do not try it again."},
 }
 
 var counselByState = map[budget.State]counsel{
@@ -80,7 +82,13 @@ func counselFor(reason mandate.Reason) counsel {
 	return fixTheChain
 }
 
+// challenge matches the ways in which rails say that the cardholder must authenticate. 1A is Visa's code.
+var challenge = regexp.MustCompile(`(?i)authentication.?(required|needed)|requires.?(action|authentication)|challenge|3.?d.?s|three.?d.?s|step.?up|(^|_)sca($|_)|^1A$`)
+
 func counselOn(a *budget.Attempt) counsel {
+	if a.State == budget.Failed && (challenge.MatchString(a.Ending.DeclineCode) || challenge.MatchString(a.Ending.Error)) {
+		return counsel{api.AskUser, "No money moved: the bank wants the user to confirm this payment. Ask the user, and do not retry without them."}
+	}
 	if c, ok := counselByState[a.State]; ok {
 		return c
 	}

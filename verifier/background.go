@@ -33,5 +33,5 @@ func (s *Service) ApplyDeadlines(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.ledger.Lapse(ctx, parties)
+	return s.ledger.Lapse(ctx, parties, s.queueInquiry)
 }

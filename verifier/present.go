@@ -91,7 +91,7 @@ func (s *Service) assess(ctx context.Context, p *budget.Presentation, parties *d
 // refuseUnverified answers a chain that did not verify, and so leaves no row.
 func (s *Service) refuseUnverified(ctx context.Context, p *budget.Presentation, refusal *mandate.Refusal) error {
 	chain := mandate.Identify(p.Evidence.PaymentMandate)
-	if err := s.ledger.MayRefuse(ctx, chain); err != nil {
+	if err := s.ledger.MayRefuse(ctx, p.Account, chain); err != nil {
 		if conflict, ok := errors.AsType[*budget.Conflict](err); ok {
 			conflict.Detail += " (" + refusal.Error() + ")"
 		}

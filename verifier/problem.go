@@ -25,6 +25,8 @@ func ProblemOf(err error) *api.Problem {
 		return api.BadRequest("%s", budget.ErrBadCursor)
 	case errors.Is(err, budget.ErrPaused):
 		return tryAgain("paused", "payments are paused")
+	case errors.Is(err, budget.ErrFrozen):
+		return tryAgain("paused", "the account is frozen")
 	case errors.Is(err, budget.ErrOverloaded):
 		return tryAgain("overloaded", "the service is overloaded")
 	case errors.Is(err, errKeysUnavailable):

@@ -27,20 +27,28 @@ func (s *Service) ApplyReceipt(ctx context.Context, request api.Receipt) (api.Re
 }
 
 func (s *Service) settle(ctx context.Context, parties *directory, token string) (budget.Settlement, error) {
+	report, err := s.verifyReport(ctx, parties, token)
+	if err != nil {
+		return budget.Settlement{}, err
+	}
+	return s.ledger.Settle(ctx, report)
+}
+
+func (s *Service) verifyReport(ctx context.Context, parties *directory, token string) (budget.Report, error) {
 	verified, err := verifyWithKeys(ctx, parties, func(trust *mandate.Trust) (*receipt.VerifiedPayment, error) {
 		return receipt.VerifyPayment(token, trust, s.config.Now())
 	})
 	if err != nil {
-		return budget.Settlement{}, err
+		return budget.Report{}, err
 	}
 	claims := verified.Claims()
-	return s.ledger.Settle(ctx, budget.Report{
+	return budget.Report{
 		Reference: claims.Reference, Signers: verified.Signers(), Processors: parties,
 		Outcome: budget.Outcome{Success: claims.Success, PaymentID: claims.PaymentID, Ending: budget.Ending{
 			PSPConfirmationID: claims.PSPConfirmationID, NetworkConfirmationID: claims.NetworkConfirmationID,
 			Error: claims.Error, ErrorDescription: claims.ErrorDescription, DeclineCode: claims.DeclineCode, Receipt: verified.Token(),
 		}},
-	})
+	}, nil
 }
 
 func (s *Service) reportOrder(ctx context.Context, parties *directory, request api.Receipt) (budget.Settlement, error) {

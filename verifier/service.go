@@ -29,6 +29,7 @@ const (
 	DefaultAudience       = "credential-provider"
 	DefaultTokenTTL       = 5 * time.Minute
 	DefaultReceiptTimeout = 15 * time.Minute
+	DefaultMaxUnknownAge  = 24 * time.Hour
 )
 
 // MinAdminKeyLength is the length of the shortest [Config.AdminKey].
@@ -43,6 +44,7 @@ type Config struct {
 	Issuer         string // of our receipts; the first audience by default
 	TokenTTL       time.Duration
 	ReceiptTimeout time.Duration
+	MaxUnknownAge  time.Duration // from unknown to an exception
 	Now            func() time.Time
 	Log            *slog.Logger
 }
@@ -57,6 +59,7 @@ func (c *Config) complete() error {
 	c.Issuer = cmp.Or(c.Issuer, c.Audiences[0])
 	c.TokenTTL = cmp.Or(c.TokenTTL, DefaultTokenTTL)
 	c.ReceiptTimeout = cmp.Or(c.ReceiptTimeout, DefaultReceiptTimeout)
+	c.MaxUnknownAge = cmp.Or(c.MaxUnknownAge, DefaultMaxUnknownAge)
 	c.Log = cmp.Or(c.Log, slog.Default())
 	switch {
 	case c.SigningKey == nil:
@@ -65,8 +68,8 @@ func (c *Config) complete() error {
 		return fmt.Errorf("the admin key has %d characters, and needs at least %d", len(c.AdminKey), MinAdminKeyLength)
 	case slices.Contains(c.Audiences, ""):
 		return errors.New("an audience cannot be empty")
-	case c.TokenTTL < 0 || c.ReceiptTimeout < 0:
-		return fmt.Errorf("the token's life (%s) and the receipt time-out (%s) must be positive", c.TokenTTL, c.ReceiptTimeout)
+	case min(c.TokenTTL, c.ReceiptTimeout, c.MaxUnknownAge) < 0:
+		return errors.New("TokenTTL, ReceiptTimeout and MaxUnknownAge must be positive")
 	}
 	return nil
 }
@@ -82,6 +85,7 @@ type Service struct {
 	adminKey keyHash
 	// keyChanges counts the fetches of a jwks_uri that found other keys.
 	keyChanges atomic.Int64
+	inquiries  chan budget.Attempt
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
@@ -93,10 +97,12 @@ func Start(ctx context.Context, pool *pgxpool.Pool, config Config) (*Service, er
 		return nil, err
 	}
 	s := &Service{config: config, pool: pool, chains: mandate.NewVerifier(), adminKey: hashKey(config.AdminKey)}
+	s.inquiries = make(chan budget.Attempt, maxInquiries)
 	s.parties = &replicated[*directory]{pool: pool, column: "parties_version", load: s.loadDirectory}
 	s.callers = &replicated[*keyCache]{pool: pool, column: "keys_version", load: newKeyCache}
 	s.ledger = budget.Open(pool, budget.Config{
-		Now: config.Now, TokenTTL: config.TokenTTL, ReceiptTimeout: config.ReceiptTimeout, Sign: s.sign, Log: config.Log,
+		Now: config.Now, Sign: s.sign, Log: config.Log,
+		TokenTTL: config.TokenTTL, ReceiptTimeout: config.ReceiptTimeout, MaxUnknownAge: config.MaxUnknownAge,
 	})
 	if err := s.publishSigningKey(ctx); err != nil {
 		s.ledger.Close()
@@ -105,6 +111,7 @@ func Start(ctx context.Context, pool *pgxpool.Pool, config Config) (*Service, er
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.every(ctx, deadlineInterval, "apply deadlines", s.ApplyDeadlines)
 	s.every(ctx, discoveryInterval, "refresh keys", s.refreshKeys)
+	s.startInquirers(ctx)
 	return s, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/mandated-ap2/mandated/budget"
+	"github.com/mandated-ap2/mandated/mandate"
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
@@ -17,6 +18,9 @@ func attemptView(a *budget.Attempt) api.Attempt {
 		PSPConfirmationID: end.PSPConfirmationID, NetworkConfirmationID: end.NetworkConfirmationID,
 		Error: end.Error, ErrorDescription: end.ErrorDescription, DeclineCode: end.DeclineCode,
 		Reason: string(end.Reason), Receipt: end.Receipt,
+		Refunds: views(a.Refunds, func(r budget.Refund) api.Refund {
+			return api.Refund{RefundID: r.ID, Amount: mandate.Amount{Minor: r.Minor, Currency: a.Amount.Currency}, At: r.At}
+		}),
 	}
 }
 

@@ -12,6 +12,7 @@ type Account struct {
 	ID          string       `json:"id,omitempty"`
 	Signers     []Signer     `json:"signers" validate:"required,max=1000,dive"`
 	Instruments []Instrument `json:"instruments" validate:"required,max=1000,unique=ID,dive"`
+	Limits      Limits       `json:"limits,omitzero"`
 }
 
 // A Signer is an issuer that may sign for an account, perhaps only for one of its customers.

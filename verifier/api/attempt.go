@@ -34,6 +34,15 @@ type Attempt struct {
 	DeclineCode           string `json:"decline_code,omitempty"`
 	Reason                string `json:"reason,omitempty"`
 	Receipt               string `json:"receipt,omitempty"`
+
+	Refunds []Refund `json:"refunds,omitempty"`
+}
+
+// A Refund is money that went back for a settled payment.
+type Refund struct {
+	RefundID string         `json:"refund_id"`
+	Amount   mandate.Amount `json:"amount"`
+	At       time.Time      `json:"at"`
 }
 
 // Page asks for part of a list. The zero value is the first 100.

@@ -77,6 +77,15 @@ type Resolution struct {
 	DeclineCode           string `json:"decline_code,omitempty" validate:"id"`
 }
 
+// A RefundReport says that money went back. The refund's id makes it safe to send again.
+type RefundReport struct {
+	PaymentID string         `json:"payment_id" validate:"required,id"`
+	RefundID  string         `json:"refund_id" validate:"required,id"`
+	Amount    mandate.Amount `json:"amount" validate:"required,money"`
+	AttemptID string         `json:"attempt_id,omitempty" validate:"id"` // needed only if several have the payment_id
+	Note      string         `json:"note,omitempty" validate:"note"`
+}
+
 // A Note is an optional reason for a cancellation or a revocation, kept in the history.
 type Note struct {
 	Note string `json:"note,omitempty" validate:"note"`

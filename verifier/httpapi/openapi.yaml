@@ -95,6 +95,19 @@ paths:
           description: Charge now, under the idempotency key.
           content: {application/json: {schema: {$ref: "#/components/schemas/Grant"}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/refunds:
+    post:
+      operationId: recordRefund
+      tags: [Payments]
+      summary: Record that money went back for a payment
+      description: The same `refund_id` again changes nothing. Refunds never pass the amount, and refill no budget.
+      x-roles: [processor, admin]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/RefundReport"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Attempt"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/receipts:
     post:
       operationId: applyReceipt
@@ -164,6 +177,20 @@ paths:
       description: A 409 if anyone could have charged. Cancelling again changes nothing.
       x-roles: [agent, admin]
       requestBody: {$ref: "#/components/requestBodies/Note"}
+      responses:
+        "200": {$ref: "#/components/responses/Attempt"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/attempts/{id}/review:
+    parameters: [{$ref: "#/components/parameters/attempt"}]
+    post:
+      operationId: review
+      tags: [Payments]
+      summary: Approve or deny a payment to a new payee
+      description: The attempt becomes `pending` or `cancelled`. The same decision again is a 200, and any other a 409.
+      x-roles: [admin]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Review"}}}
       responses:
         "200": {$ref: "#/components/responses/Attempt"}
         default: {$ref: "#/components/responses/Problem"}
@@ -320,6 +347,34 @@ paths:
       x-roles: [admin]
       responses:
         "204": {$ref: "#/components/responses/Deleted"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/accounts/{id}/limits:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    put:
+      operationId: setLimits
+      tags: [Set-up]
+      summary: Replace an account's limits
+      description: This never lifts a freeze.
+      x-roles: [admin]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Limits"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Account"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/accounts/{id}/freeze:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    put:
+      operationId: freeze
+      tags: [Set-up]
+      summary: Freeze or unfreeze an account
+      description: A frozen account gets 503 `paused` for new presentations and first redemptions.
+      x-roles: [admin]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Freeze"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Account"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/accounts/{id}/history:
     parameters: [$ref: "#/components/parameters/id"]
@@ -625,6 +680,23 @@ components:
         outcome: {type: string, enum: [applied, duplicate, conflict], description: A Payment Receipt's conflict also opens an exception.}
         attempt_id: {$ref: "#/components/schemas/ID"}
         state: {$ref: "#/components/schemas/State"}
+    Review:
+      type: object
+      additionalProperties: false
+      required: [approve]
+      properties:
+        approve: {type: boolean}
+        note: {$ref: "#/components/schemas/Note"}
+    RefundReport:
+      type: object
+      additionalProperties: false
+      required: [payment_id, refund_id, amount]
+      properties:
+        payment_id: {$ref: "#/components/schemas/ID"}
+        refund_id: {$ref: "#/components/schemas/ID"}
+        amount: {$ref: "#/components/schemas/Amount"}
+        attempt_id: {type: string, maxLength: 512, description: Needed only if several attempts have the `payment_id`.}
+        note: {$ref: "#/components/schemas/Note"}
     Resolution:
       type: object
       additionalProperties: false
@@ -686,6 +758,16 @@ components:
         decline_code: {type: string, description: "The rail's, from the receipt."}
         reason: {type: string, description: Why we refused or released it.}
         receipt: {type: string, description: "The receipt that ended it: ours if it is refused, expired or cancelled."}
+        refunds:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [refund_id, amount, at]
+            properties:
+              refund_id: {$ref: "#/components/schemas/ID"}
+              amount: {$ref: "#/components/schemas/Amount"}
+              at: {$ref: "#/components/schemas/Time"}
     Mandate:
       type: object
       additionalProperties: false
@@ -716,7 +798,7 @@ components:
       required: [transaction_id, outcome, order_id, attempts]
       properties:
         transaction_id: {$ref: "#/components/schemas/ID"}
-        outcome: {type: string, enum: [pending, paid, complete, refund_due, not_paid, order_unpaid]}
+        outcome: {type: string, enum: [pending, paid, complete, refund_due, refunded, not_paid, order_unpaid]}
         order_id: {type: string, nullable: true}
         attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}, description: Oldest first.}
 
@@ -747,7 +829,7 @@ components:
       properties:
         id: {$ref: "#/components/schemas/ID"}
         kind: {type: string, enum: [reference_unknown, reference_ambiguous, wrong_processor, late_success, double_charge, conflicting_receipt,
-                                    wrong_merchant, refund_due, order_unpaid]}
+                                    wrong_merchant, refund_due, order_unpaid, unknown_too_long]}
         at: {$ref: "#/components/schemas/Time"}
         open: {type: boolean}
         account: {$ref: "#/components/schemas/ID"}
@@ -771,6 +853,29 @@ components:
         id: {type: string, description: A request may leave it out.}
         signers: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Signer"}}
         instruments: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Instrument"}}
+        limits: {$ref: "#/components/schemas/Limits"}
+    Limits:
+      type: object
+      additionalProperties: false
+      description: Bounds on the account, whatever its mandates allow. A map of currencies refuses any that it does not list.
+      properties:
+        frozen: {type: boolean}
+        per_payment: {type: object, additionalProperties: {$ref: "#/components/schemas/Count"}, example: {EUR: 10000}}
+        per_day: {type: object, additionalProperties: {$ref: "#/components/schemas/Count"}, description: "Over the last 24 hours, holds included."}
+        attempts:
+          type: object
+          additionalProperties: false
+          required: [count, window_seconds]
+          description: Counts the attempts that got a hold.
+          properties:
+            count: {type: integer, format: int64, minimum: 1}
+            window_seconds: {type: integer, minimum: 1, maximum: 31622400}
+        review_new_payees: {type: boolean, description: A payee that the account has neither paid nor approved waits for an admin.}
+    Freeze:
+      type: object
+      additionalProperties: false
+      required: [frozen]
+      properties: {frozen: {type: boolean}}
     Signer:
       type: object
       additionalProperties: false
@@ -814,6 +919,7 @@ components:
         budget_units: {type: string, enum: [major, minor], description: How an issuer writes a budget's `max`.}
         decoys: {type: boolean, description: An issuer's promise that undisclosed digests never hide a limit.}
         redeems: {type: boolean, description: A processor's promise that it never charges without redeeming.}
+        status_url: {type: string, description: "Where a processor answers about an unknown attempt. https, or http on loopback."}
         website: {type: string, maxLength: 512, description: A merchant's.}
     KeySet:
       type: object

@@ -32,12 +32,14 @@ func addRoutes(e *echo.Echo, s *verifier.Service) {
 	e.POST("/v1/presentations", present(s), agent)
 	e.POST("/v1/redemptions", call(http.StatusOK, s.Redeem), processor)
 	e.POST("/v1/receipts", call(http.StatusOK, keyless(s.ApplyReceipt)))
+	e.POST("/v1/refunds", call(http.StatusOK, s.RecordRefund), allow(s, api.Processor, api.Admin))
 
 	e.GET("/v1/attempts", call(http.StatusOK, s.Attempts), anyone)
 	e.GET("/v1/attempts/:id", read(s.Attempt), anyone)
 	e.GET("/v1/attempts/:id/history", callOn(s.AttemptHistory), auditor)
 	e.POST("/v1/attempts/:id/cancel", callOn(s.Cancel), allow(s, api.Agent, api.Admin))
 	e.POST("/v1/attempts/:id/resolve", callOn(s.Resolve), allow(s, api.Processor, api.Admin))
+	e.POST("/v1/attempts/:id/review", callOn(s.Review), admin)
 
 	e.GET("/v1/mandates", call(http.StatusOK, s.Mandates), reader)
 	e.GET("/v1/mandates/:id", read(s.Mandate), reader)
@@ -52,6 +54,8 @@ func addRoutes(e *echo.Echo, s *verifier.Service) {
 	e.GET("/v1/accounts/:id", read(s.Account), auditor)
 	e.PUT("/v1/accounts/:id", callOn(s.PutAccount), admin)
 	e.DELETE("/v1/accounts/:id", remove(s.DeleteAccount), admin)
+	e.PUT("/v1/accounts/:id/limits", callOn(s.SetLimits), admin)
+	e.PUT("/v1/accounts/:id/freeze", callOn(s.Freeze), admin)
 	e.GET("/v1/accounts/:id/history", callOn(s.AccountHistory), auditor)
 	e.GET("/v1/accounts/:id/instruments", read(s.Instruments), reader)
 	e.GET("/v1/accounts/:id/purchases/:transaction_id", purchase(s), reader)

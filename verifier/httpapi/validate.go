@@ -36,6 +36,7 @@ func newRules() *validator.Validate {
 		register(tag, func(f validator.FieldLevel) bool { return isText(f.Field().String(), limit) })
 	}
 	register("money", func(f validator.FieldLevel) bool { return moneyError(f.Field().Interface()) == nil })
+	register("currency", func(f validator.FieldLevel) bool { return mandate.ValidCurrency(f.Field().String()) })
 	register("nocard", func(f validator.FieldLevel) bool { return !hasCardNumber(v, f.Field().String(), f.Param() == "whole") })
 	return v
 }
@@ -72,6 +73,8 @@ func explainRule(failure validator.FieldError) string {
 		return "must each have an id of their own"
 	case "money":
 		return "is not valid: " + moneyError(failure.Value()).Error()
+	case "currency":
+		return "must be under an ISO 4217 currency, such as EUR"
 	case "nocard":
 		return "looks like a card number, which must never be sent here: use your provider's token"
 	default:
