@@ -2,6 +2,11 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,10 +36,11 @@ type accountOptions struct {
 func newAccountPut() *cobra.Command {
 	var o accountOptions
 	cmd := online[api.Account]{
-		use: "put ID", short: "Enrol an account, or replace all its settings",
-		long: `Enrol an account, or replace all its settings. An instrument keeps its stored credential.
+		use: "put ID", short: "Enrol an account, or replace its settings",
+		long: `Enrol an account, or replace its settings. An instrument keeps its stored credential.
 
-Credentials are secrets, so they go in --file, as do labels and a signer's holder key.`,
+Credentials are secrets, so they go in --file, as do limits, labels and a signer's holder key.
+Without --file, the account keeps its limits.`,
 		example: `  mandated account put household --signer bank=customer-17 --instrument card-1=card
   echo '{"signers": [{"issuer": "bank"}], "instruments": [{"id": "card-1", "type": "card", "credential": "pm_1"}]}' |
     mandated account put household --file -`,
@@ -60,10 +66,23 @@ func (o *accountOptions) put(s *session) (api.Account, error) {
 		id, kind, _ := strings.Cut(text, "=")
 		o.Instruments = append(o.Instruments, api.Instrument{ID: id, Type: cmp.Or(kind, "card")})
 	}
-	if err := o.file.read(s.cmd, &o.Account); err != nil {
+	if err := o.complete(s); err != nil {
 		return api.Account{}, err
 	}
 	return s.PutAccount(s.ctx, s.args[0], o.Account)
+}
+
+// complete reads the file or, since flags cannot state limits, keeps the stored ones.
+func (o *accountOptions) complete(s *session) error {
+	if o.file.path != "" {
+		return o.file.read(s.cmd, &o.Account)
+	}
+	stored, err := s.Account(s.ctx, s.args[0])
+	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Status == http.StatusNotFound {
+		return nil
+	}
+	o.Limits = stored.Limits
+	return err
 }
 
 func showAccount(out *sheet, a api.Account) {
@@ -77,6 +96,29 @@ func showAccount(out *sheet, a api.Account) {
 		out.field("Instrument", instrument.ID+" ("+instrument.Type+")")
 		out.field("  Label", instrument.Label)
 	}
+	showLimits(out, a.Limits)
+}
+
+func showLimits(out *sheet, l api.Limits) {
+	out.field("Frozen", strconv.FormatBool(l.Frozen))
+	out.field("Per payment", capsOf(l.PerPayment)...)
+	out.field("Per day", capsOf(l.PerDay)...)
+	if l.Attempts != nil {
+		out.field("Attempts", fmt.Sprintf("%d in %d s", l.Attempts.Count, l.Attempts.WindowSeconds))
+	}
+	if l.ReviewNewPayees {
+		out.field("New payees", "need review")
+	}
+}
+
+func capsOf(limit map[string]int64) (caps []string) {
+	if limit != nil && len(limit) == 0 {
+		return []string{"nothing, in any currency"}
+	}
+	for _, currency := range slices.Sorted(maps.Keys(limit)) {
+		caps = append(caps, asMoney(limit[currency], currency))
+	}
+	return caps
 }
 
 func showAccounts(out *sheet, page api.Accounts) {

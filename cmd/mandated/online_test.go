@@ -21,6 +21,8 @@ func TestSetUpCommands(t *testing.T) {
 	s.ok("mandated party list --limit 1", "For more, add --cursor")
 
 	s.ok("mandated account put 'a/b c' --signer bank=ann --instrument card-9", "Account a/b c", "Subject ann", "card-9 (card)")
+	s.ok(`echo '{"signers": [], "instruments": [], "limits": {"frozen": true, "per_day": {"EUR": 5000}}}' | mandated account put careful --file -`)
+	s.ok("mandated account put careful --signer bank --instrument card-9", "Frozen true", "Per day EUR 50.00")
 	s.exits(2, "mandated account put x --signer bank= --instrument card-9", "empty subject")
 	s.exits(2, `echo '{"singers": []}' | mandated account put x --file -`, "singers")
 	s.exits(2, "mandated account put x --file bank.json --signer bank --instrument c")
