@@ -20,6 +20,9 @@ func newAccount() *cobra.Command {
 	var page api.Page
 	return recordGroup("account", "Say whose money it is: who may sign for it, and what may pay",
 		newAccountPut(),
+		newAccountLimit(),
+		newAccountFreeze("freeze", "Stop an account's new payments", true),
+		newAccountFreeze("unfreeze", "Let a frozen account pay again", false),
 		getCommand("account", (*client.Client).Account, showAccount),
 		listCommand("account", &page, &page, (*client.Client).Accounts, showAccounts),
 		historyCommand("account", (*client.Client).AccountHistory),
@@ -39,7 +42,7 @@ func newAccountPut() *cobra.Command {
 		use: "put ID", short: "Enrol an account, or replace its settings",
 		long: `Enrol an account, or replace its settings. An instrument keeps its stored credential.
 
-Credentials are secrets, so they go in --file, as do limits, labels and a signer's holder key.
+Credentials are secrets, so they go in --file, as do labels and a signer's holder key.
 Without --file, the account keeps its limits.`,
 		example: `  mandated account put household --signer bank=customer-17 --instrument card-1=card
   echo '{"signers": [{"issuer": "bank"}], "instruments": [{"id": "card-1", "type": "card", "credential": "pm_1"}]}' |

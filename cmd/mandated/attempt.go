@@ -17,6 +17,8 @@ func newAttempt() *cobra.Command {
 		historyCommand("attempt", (*client.Client).AttemptHistory),
 		endCommand("attempt", "cancel", "Release an attempt that nobody can have charged", (*client.Client).Cancel, showAttempt),
 		newAttemptResolve(),
+		newAttemptReview("approve", "Let a payment to a new payee go ahead", true),
+		newAttemptReview("deny", "Cancel a payment that waits for review", false),
 	)
 }
 
@@ -85,6 +87,9 @@ func showAttemptFacts(out *sheet, a api.Attempt) {
 	out.field("Error", a.Error)
 	out.field("Description", a.ErrorDescription)
 	out.field("Decline code", a.DeclineCode)
+	for _, refund := range a.Refunds {
+		out.field("Refund", refund.Amount.String()+" ("+refund.RefundID+")")
+	}
 }
 
 func showAttemptTable(out *sheet, attempts []api.Attempt) {

@@ -61,8 +61,10 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newServe(), newDemo())
-	addGroup(root, "Pay, through a service:", newPresent(), newRedeem(), newReceipt(), newAttempt(), newMandate(), newPurchase())
+	addGroup(root, "Pay, through a service:", newPresent(), newRedeem(), newReceipt(), newRefund(), newAttempt(), newMandate(), newPurchase())
 	addGroup(root, "Set up a service:", newParty(), newAccount(), newKey())
+	addGroup(root, "Step in:", newException(),
+		newPause("pause", "Stop all new payments, at once", true), newPause("resume", "End a pause", false))
 	addGroup(root, "Offline commands:", newVerify(), newInspect(), newKeygen(), newMint())
 	return root
 }

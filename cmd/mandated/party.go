@@ -51,7 +51,8 @@ func newPartyPut() *cobra.Command {
 	flags.BoolVar(&o.Decoys, "decoys", false, "an issuer's undisclosed digests never hide a limit")
 	flags.BoolVar(&o.Redeems, "redeems", false, "a processor never charges without redeeming")
 	flags.StringVar(&o.Website, "website", "", "a merchant's `URL`")
-	o.file.replaces(cmd, "role", "key", "jwks-uri", "x509-root", "iss", "payee", "budget-units", "decoys", "redeems", "website")
+	flags.StringVar(&o.StatusURL, "status-url", "", "`URL` where a processor answers about an unknown attempt")
+	o.file.replaces(cmd, "role", "key", "jwks-uri", "x509-root", "iss", "payee", "budget-units", "decoys", "redeems", "website", "status-url")
 	cmd.MarkFlagsOneRequired("file", "role")
 	return cmd
 }
@@ -108,6 +109,7 @@ func showParty(out *sheet, p api.Party) {
 	out.field("iss", p.Iss)
 	out.field("Payees", p.Payees...)
 	out.field("Website", p.Website)
+	out.field("Status at", p.StatusURL)
 	out.field("Budget units", string(p.BudgetUnits))
 	switch p.Role {
 	case mandate.Issuer:

@@ -56,6 +56,7 @@ in the data folder's "sandbox" folder: delete that to start afresh.`,
 	flags.StringVar(&o.Service.Issuer, "issuer", "", "the `iss` of our receipts (default: the first audience)")
 	flags.DurationVar(&o.Service.TokenTTL, "token-ttl", verifier.DefaultTokenTTL, "life of an unredeemed token")
 	flags.DurationVar(&o.Service.ReceiptTimeout, "receipt-timeout", verifier.DefaultReceiptTimeout, "how long a redeemed attempt waits for its receipt before it is unknown")
+	flags.DurationVar(&o.Service.MaxUnknownAge, "max-unknown-age", verifier.DefaultMaxUnknownAge, "how long an attempt may be unknown before it is an exception")
 	flags.BoolVar(&o.sandbox, "sandbox", false, "run a trial service on loopback, with a ready cast and data of its own")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "debug, info, warn or error; info logs each request")
 	return cmd
@@ -83,8 +84,8 @@ func (o *serveOptions) complete(cmd *cobra.Command) (err error) {
 	if err := flagsFromEnv(cmd.Flags()); err != nil {
 		return err
 	}
-	if o.Service.TokenTTL <= 0 || o.Service.ReceiptTimeout <= 0 {
-		return misuse{errors.New("--token-ttl and --receipt-timeout must be longer than 0")}
+	if min(o.Service.TokenTTL, o.Service.ReceiptTimeout, o.Service.MaxUnknownAge) <= 0 {
+		return misuse{errors.New("--token-ttl, --receipt-timeout and --max-unknown-age must be longer than 0")}
 	}
 	o.Service.AdminKey = strings.TrimSpace(os.Getenv(adminKeyVariable))
 	if n := len(o.Service.AdminKey); n > 0 && n < verifier.MinAdminKeyLength {

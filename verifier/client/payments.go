@@ -48,3 +48,8 @@ func (c *Client) Revoke(ctx context.Context, id string, note api.Note) (api.Mand
 func (c *Client) CloseException(ctx context.Context, id string, closing api.Closing) (api.Exception, error) {
 	return write[api.Exception](ctx, c, http.MethodPost, route("/v1/exceptions/%s/close", id), closing)
 }
+
+// RecordRefund notes that money went back for a payment.
+func (c *Client) RecordRefund(ctx context.Context, refund api.RefundReport) (api.Attempt, error) {
+	return write[api.Attempt](ctx, c, http.MethodPost, "/v1/refunds", refund)
+}
