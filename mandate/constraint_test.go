@@ -188,8 +188,6 @@ func TestWithheld(t *testing.T) {
 		{"other payees", "", paying(nil, upTo50, payees(hidden, sdjwt.Disclose(bakery)))},
 		{"every payee", PayeeNotAllowed, paying(nil, upTo50, payees(sdjwt.Withhold(bakery)))},
 		{"a payee's name", "", paying(nil, upTo50, payees(members{"id": bakery.ID, "name": hidden}))},
-		{"a member of the user's closed mandate", "", func(c *cast) string { return c.direct(members{"risk_data": hidden}) }},
-		{"a claim around a closed mandate", "", func(c *cast) string { return c.root(closedClaims(nil), members{"email": hidden}) }},
 		{"a claim around an open mandate with an exp", "", func(c *cast) string {
 			return c.close(c.root(c.openClaims(members{"exp": at(time.Hour)}, upTo50), members{"email": hidden}), nil)
 		}},

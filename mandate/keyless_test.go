@@ -79,6 +79,14 @@ func (c *cast) editableChains(jwtOnly bool) []string {
 			members{"type": "payment.amount_range", "currency": "EUR", "max": 5000, "min": sdjwt.Disclose(500)})
 	}
 	chains := []string{c.direct(nil), next(c.root(open(-time.Hour), nil), c.agent, closedClaims(nil))}
+	for _, dates := range []members{
+		{"exp": sdjwt.Disclose(at(-time.Hour))},
+		{"execution_date": sdjwt.Disclose("2027-03-20")},
+		{"exp": sdjwt.Disclose(at(time.Hour)), "execution_date": sdjwt.Disclose("2027-03-20"), "note": sdjwt.Disclose("rye")},
+	} {
+		chains = append(chains, c.direct(dates), next(c.credential(nil), c.user, closedClaims(dates)))
+	}
+	chains = append(chains, c.root(closedClaims(nil), members{"exp": sdjwt.Disclose(at(-time.Hour))}))
 	for _, prefix := range []string{
 		c.root(open(time.Hour), nil),
 		next(c.credential(members{"name": sdjwt.Disclose("A. Customer")}), c.user, open(time.Hour)),

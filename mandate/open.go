@@ -104,37 +104,6 @@ func elementAt[T any](list []T, index string) (element T) {
 	return element
 }
 
-// checkWithheld refuses an open mandate that may have been stripped of a limit. The only limit at
-// the top level of its JWT is an exp, so claims may be withheld there once an exp is shown.
-func (r *review) checkWithheld(c *chain, l *link) {
-	where := l.withheldAt()
-	// Decoys are the issuer's promise about the user's mandate, and say nothing of what an agent signed.
-	decoys := c.issuer.Decoys && l == c.mandates()[0]
-	r.record("disclosures", l, unless(where == "" || decoys, WithheldConstraint), func() string {
-		switch {
-		case where == "":
-			return "no limit is withheld"
-		case decoys:
-			return fmt.Sprintf("a digest %s is undisclosed; the issuer promises that it is a decoy", where)
-		default:
-			return fmt.Sprintf("a digest %s is undisclosed, and could hide a limit; disclose it, or mark an issuer that pads with decoys", where)
-		}
-	})
-}
-
-func (l *link) withheldAt() string {
-	switch {
-	case withholdsMembers(l.Claims()) && l.jwtLife.exp.IsZero() && l.mandateLife.exp.IsZero():
-		return "among the claims of its JWT, which shows no exp,"
-	case withholdsMembers(l.content):
-		return "among its members"
-	case l.open.withheld != nil:
-		return "in " + l.open.withheld.String()
-	default:
-		return ""
-	}
-}
-
 // terms folds the constraints that only a ledger can enforce.
 func (m *openMandate) terms(units BudgetUnits, byUser bool) (Terms, error) {
 	// budget_units describes the issuer's software, so an agent's hop gets the lower of that reading and its notation's.

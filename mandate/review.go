@@ -55,6 +55,9 @@ func (r *review) run() {
 	if !r.checkContent() {
 		return
 	}
+	if r.chain.closedByUser() { // an agent gains nothing by hiding what it signed itself
+		r.checkWithheld(r.chain, r.chain.closed())
+	}
 	for _, l := range r.chain.opens() {
 		if r.checkOpenMandate(r.chain, l) {
 			r.addTerms(l)
