@@ -73,7 +73,7 @@ func (b *book) reviewPurchase(a *Attempt, actor string) {
 	switch standing, paid := o.standing(live); standing {
 	case RefundDue:
 		b.flag(o, finding{kind: Kind(standing), attempt: paid, actor: actor},
-			"payment %q of %s went through, but the merchant reports that the order failed", paid.PaymentID, paid.Amount)
+			"payment %q of %s went through, but the merchant reports that the order failed: confirm with it before refunding", paid.PaymentID, paid.Amount)
 	case OrderUnpaid:
 		b.flag(o, finding{kind: Kind(standing), attempt: a, actor: actor},
 			"the merchant placed order %q, but the attempt to pay it is %s", o.OrderID, a.State)

@@ -35,7 +35,7 @@ var counselByReason = map[mandate.Reason]counsel{
 	mandate.Expired:            {api.AskUser, "Nothing was paid. If only the closed mandate has expired, sign a new one; otherwise ask the user for a new mandate."},
 	mandate.Stale:              {api.NewMandate, "Nothing was paid. Sign a fresh closed mandate and present it within 15 minutes."},
 	mandate.NotYetValid:        {api.Wait, "Nothing was paid. Check your clock, or wait until the mandate is valid, then present a new closed mandate."},
-	mandate.WithheldConstraint: {api.NewMandate, "Nothing was paid. Disclose every constraint and member of the open mandate, and present a new closed mandate."},
+	mandate.WithheldConstraint: {api.NewMandate, "Nothing was paid. Disclose every constraint and member of the user's mandate, and present a new closed mandate."},
 	mandate.UnknownConstraint:  reissue,
 	mandate.Unbounded:          reissue,
 	mandate.BudgetUnitsUnclear: {api.AskUser, "Nothing was paid. The budget's unit is unclear: ask the user to approve this payment, or the operator to set the issuer's budget_units."},

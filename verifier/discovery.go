@@ -71,23 +71,25 @@ func (d *directory) discover(ctx context.Context, query mandate.KeyQuery, payeeI
 	defer cancel()
 	var fetches errgroup.Group
 	fetches.SetLimit(maxFetches)
+	// Only the refusal of a chain's root leaves the sender free to try the same again.
+	final := query.Role != mandate.Issuer || payeeID != ""
 	for id, party := range d.parties {
 		source := d.sources[party.JWKSURI]
 		otherIss := party.Iss != "" && query.Iss != "" && party.Iss != query.Iss
 		otherPayee := query.Role == mandate.MerchantRole && payeeID != "" && !d.trust().Lists(id, payeeID)
 		if source != nil && party.Role == query.Role && !otherIss && !otherPayee {
-			fetches.Go(func() error { return demand(ctx, id, source, query.KeyID) })
+			fetches.Go(func() error { return demand(ctx, id, source, query.KeyID, final) })
 		}
 	}
 	return fetches.Wait()
 }
 
-func demand(ctx context.Context, party string, source *jwks.Source, kid string) error {
+func demand(ctx context.Context, party string, source *jwks.Source, kid string, final bool) error {
 	err := ctx.Err()
 	if err == nil {
 		err = source.Demand(ctx)
 	}
-	if err == nil || source.Has(kid) {
+	if err == nil || source.Has(kid) || (errors.Is(err, jwks.ErrThrottled) && !final) {
 		return nil
 	}
 	return fmt.Errorf("%w: party %q: %w", errKeysUnavailable, party, err)

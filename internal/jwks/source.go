@@ -2,6 +2,7 @@
 package jwks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,9 @@ const (
 	demandBurst    = 3
 	demandInterval = 10 * time.Second
 )
+
+// ErrThrottled says that the last fetch worked, and that it is too soon for another.
+var ErrThrottled = errors.New("too many tokens with unknown keys have come")
 
 var errNotFetched = errors.New("they have not been fetched yet")
 
@@ -76,17 +80,21 @@ func (s *Source) Due(now time.Time) bool {
 func (s *Source) Refresh(ctx context.Context) error { return s.join(ctx, func() bool { return true }) }
 
 // Demand is Refresh for a token that no key fits. Anyone can send such a token, so past
-// a rate it only returns the error of the last fetch.
+// a rate it only returns the error of the last fetch, or [ErrThrottled].
 func (s *Source) Demand(ctx context.Context) error { return s.join(ctx, s.demand.Allow) }
 
 func (s *Source) join(ctx context.Context, allowed func() bool) error {
 	done := s.flight.DoChan("", func() (any, error) {
-		if allowed() && s.store(s.fetch(context.WithoutCancel(ctx))) {
-			s.changed()
+		throttled := ErrThrottled
+		if allowed() {
+			throttled = nil
+			if s.store(s.fetch(context.WithoutCancel(ctx))) {
+				s.changed()
+			}
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		return nil, s.err
+		return nil, cmp.Or(s.err, throttled)
 	})
 	select {
 	case result := <-done:

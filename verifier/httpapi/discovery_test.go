@@ -122,3 +122,19 @@ func TestMerchantsOutageIsNoRefusal(t *testing.T) {
 	keys.answer.Store(new(keySet(s.Cast.Merchant.Key)))
 	s.Agent.Post("/v1/presentations", order).Is(http.StatusCreated)
 }
+
+// A 422 would tell the processor to stop sending its receipt.
+func TestJunkCannotGetANewKeysReceiptRefused(t *testing.T) {
+	t.Parallel()
+	s := st.Start(t)
+	keys := publishKeys(t, s, st.ProcessorID, s.Cast.Processor.Party(), keySet(s.Cast.Processor.Key))
+	held := s.Hold(s.Allow(60_00), 1_00)
+	for range 5 {
+		s.Cast.Processor.Key = fixtures.NewKey(sdjwt.ES256)
+		s.Anonymous.Post("/v1/receipts", s.Paid(held, "junk"))
+	}
+	keys.answer.Store(new(keySet(s.Cast.Processor.Key)))
+	if reply := s.Anonymous.Post("/v1/receipts", s.Paid(held, "pay-1")); reply.Status != http.StatusServiceUnavailable && reply.Status != http.StatusOK {
+		t.Error(reply)
+	}
+}
