@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -26,6 +27,15 @@ type job struct {
 	gather func(*book)
 	decide func(*book)
 	done   chan error
+	taken  atomic.Bool // by the writer, or back by its caller
+}
+
+// withdraw frees what a queued job refers to. Callers bound the evidence that they have
+// in the queue, and so a batch's bytes, only if a job whose caller has left holds none.
+func (j *job) withdraw() {
+	if !j.taken.Swap(true) {
+		j.gather, j.decide = nil, nil
+	}
 }
 
 // run queues an operation, and returns what it decided once that is durable.
@@ -49,6 +59,7 @@ func run[T any](ctx context.Context, l *Ledger, gather func(*book), decide func(
 		}
 		return result, verdict
 	case <-ctx.Done():
+		j.withdraw()
 		return zero, fmt.Errorf("%w: %w", ErrUnavailable, ctx.Err())
 	case <-l.closed:
 		return zero, fmt.Errorf("%w: the ledger is closed", ErrUnavailable)
@@ -67,7 +78,7 @@ func (l *Ledger) write(ctx context.Context) {
 			for len(batch) < maxBatch && len(l.queue) > 0 {
 				batch = append(batch, <-l.queue)
 			}
-			l.commit(slices.DeleteFunc(batch, func(j *job) bool { return j.caller.Err() != nil }))
+			l.commit(slices.DeleteFunc(batch, func(j *job) bool { return j.caller.Err() != nil || j.taken.Swap(true) }))
 		}
 	}
 }

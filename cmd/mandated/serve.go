@@ -15,6 +15,7 @@ import (
 	"github.com/mandated-ap2/mandated/internal/replica"
 	"github.com/mandated-ap2/mandated/internal/sandbox"
 	"github.com/mandated-ap2/mandated/verifier"
+	"github.com/mandated-ap2/mandated/verifier/httpapi"
 )
 
 const (
@@ -57,6 +58,8 @@ in the data folder's "sandbox" folder: delete that to start afresh.`,
 	flags.DurationVar(&o.Service.TokenTTL, "token-ttl", verifier.DefaultTokenTTL, "life of an unredeemed token")
 	flags.DurationVar(&o.Service.ReceiptTimeout, "receipt-timeout", verifier.DefaultReceiptTimeout, "how long a redeemed attempt waits for its receipt before it is unknown")
 	flags.DurationVar(&o.Service.MaxUnknownAge, "max-unknown-age", verifier.DefaultMaxUnknownAge, "how long an attempt may be unknown before it is an exception")
+	flags.IntVar(&o.Rates.PerKey, "key-rate", httpapi.DefaultRate, "`calls` a second that one API key may make")
+	flags.IntVar(&o.Rates.PerAddress, "address-rate", httpapi.DefaultRate, "`calls` a second that one address may make without a valid key")
 	flags.BoolVar(&o.sandbox, "sandbox", false, "run a trial service on loopback, with a ready cast and data of its own")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "debug, info, warn or error; info logs each request")
 	return cmd
@@ -66,6 +69,7 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 	if err := o.complete(cmd); err != nil {
 		return err
 	}
+	replica.LimitMemory()
 	if o.sandbox {
 		return o.runSandbox(cmd)
 	}
@@ -86,6 +90,9 @@ func (o *serveOptions) complete(cmd *cobra.Command) (err error) {
 	}
 	if min(o.Service.TokenTTL, o.Service.ReceiptTimeout, o.Service.MaxUnknownAge) <= 0 {
 		return misuse{errors.New("--token-ttl, --receipt-timeout and --max-unknown-age must be longer than 0")}
+	}
+	if o.Rates.PerKey < 1 || o.Rates.PerAddress < 1 {
+		return misusef("--key-rate and --address-rate must be at least 1, not %d and %d", o.Rates.PerKey, o.Rates.PerAddress)
 	}
 	o.Service.AdminKey = strings.TrimSpace(os.Getenv(adminKeyVariable))
 	if n := len(o.Service.AdminKey); n > 0 && n < verifier.MinAdminKeyLength {

@@ -20,6 +20,7 @@ type Config struct {
 	Listen      string
 	DataDir     string
 	DatabaseURL string // "" for the embedded database
+	Rates       httpapi.Rates
 	// Service needs no keys: those that it lacks come from the data folder. Its Log is required.
 	Service verifier.Config
 }
@@ -31,6 +32,7 @@ type Replica struct {
 	Service  *verifier.Service
 
 	listener     net.Listener
+	rates        httpapi.Rates
 	log          *slog.Logger
 	databaseDied <-chan struct{} // nil for a database that is not ours
 	closers      []func() error
@@ -38,7 +40,7 @@ type Replica struct {
 
 // Open starts everything but the answering of requests. Close undoes it.
 func Open(ctx context.Context, config Config) (*Replica, error) {
-	r := &Replica{log: config.Service.Log}
+	r := &Replica{rates: config.Rates, log: config.Service.Log}
 	if err := r.open(ctx, config); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -93,7 +95,7 @@ func (r *Replica) Serve(ctx context.Context) error {
 		case <-ctx.Done():
 		}
 	}()
-	return httpapi.Serve(ctx, r.listener, httpapi.New(r.Service, r.log), r.log)
+	return httpapi.Serve(ctx, r.listener, httpapi.NewWithRates(r.Service, r.log, r.rates), r.log)
 }
 
 // Close stops what Open started, in reverse order.

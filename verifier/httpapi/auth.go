@@ -3,7 +3,6 @@ package httpapi
 import (
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -11,21 +10,14 @@ import (
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
-const callerKey = "caller"
-
 // allow admits the holders of a key with one of the roles.
-func allow(s *verifier.Service, roles ...api.Role) echo.MiddlewareFunc {
+func allow(_ *verifier.Service, roles ...api.Role) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
-			scheme, secret, _ := strings.Cut(c.Request().Header.Get(echo.HeaderAuthorization), " ")
-			if !strings.EqualFold(scheme, "Bearer") {
-				return api.NewProblem(http.StatusUnauthorized, "unauthorized", "send an API key, as Authorization: Bearer KEY")
-			}
-			caller, err := s.Authenticate(c.Request().Context(), strings.TrimSpace(secret))
-			if err != nil {
+			if err := ticketOf(c).unidentified; err != nil {
 				return err
 			}
-			c.Set(callerKey, caller)
+			caller := callerOf(c)
 			if !slices.Contains(roles, caller.Role) {
 				return api.NewProblem(http.StatusForbidden, "forbidden", "this key has the role %s, and the call is for %v", caller.Role, roles)
 			}
@@ -45,6 +37,8 @@ func unconfined(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 func callerOf(c echo.Context) verifier.Caller {
-	caller, _ := c.Get(callerKey).(verifier.Caller)
-	return caller
+	if t := ticketOf(c); t != nil {
+		return t.caller
+	}
+	return verifier.Caller{}
 }

@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"bytes"
 	"errors"
 	"net/http"
 	"net/url"
@@ -35,18 +34,11 @@ func bindBody(c echo.Context, into any) error {
 	if request.URL.RawQuery != "" {
 		return api.BadRequest("this call takes no query: its members go in the JSON body")
 	}
-	body := bytes.NewBuffer(make([]byte, 0, min(max(request.ContentLength, 0), 16<<10)+bytes.MinRead))
-	_, err := body.ReadFrom(http.MaxBytesReader(c.Response().Writer, request.Body, maxBodyBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return api.NewProblem(http.StatusRequestEntityTooLarge, "body_too_large", "the body is over %d bytes", maxBodyBytes)
+	body, err := readBody(c)
+	if err != nil || len(body) == 0 {
+		return err // an empty body is as {}: validation names what is missing
 	}
-	if err != nil {
-		return api.BadRequest("the body did not arrive whole within %s", readTimeout)
-	}
-	if body.Len() == 0 {
-		return nil // as {}: validation names what is missing
-	}
-	return explainJSON(json.Unmarshal(body.Bytes(), into, json.RejectUnknownMembers(true)))
+	return explainJSON(json.Unmarshal(body, into, json.RejectUnknownMembers(true)))
 }
 
 // explainJSON says where a body went wrong. It never repeats a value, which might be a secret.
@@ -111,7 +103,10 @@ func bindQuery(c echo.Context, into any) error {
 			return api.BadRequest("%s must be %s, not %.100q", name, jsonKind(fields[i].Type), values[0])
 		}
 	}
-	return nil
+	if len(fields) > 0 { // only lists take parameters
+		return ticketOf(c).awaitList(c.Request().Context())
+	}
+	return ticketOf(c).awaitWork(c.Request().Context(), 0)
 }
 
 func parseParameter(text string, into any) error {

@@ -61,6 +61,9 @@ func remove(method func(context.Context, verifier.Caller, string) error) echo.Ha
 // constant serves a method whose answer is the same for every caller.
 func constant[Out any](method func(context.Context) (Out, error)) echo.HandlerFunc {
 	return func(c echo.Context) error {
+		if err := ticketOf(c).awaitWork(c.Request().Context(), 0); err != nil {
+			return err
+		}
 		out, err := method(c.Request().Context())
 		return reply(c, http.StatusOK, &out, err)
 	}

@@ -38,7 +38,7 @@ func logRequests(log *slog.Logger) echo.MiddlewareFunc {
 				if problem.Status >= http.StatusInternalServerError {
 					level, attrs = slog.LevelError, append(attrs, slog.String("error", err.Error()))
 				}
-			} else if c.Path() == "/healthz" {
+			} else if c.Path() == healthPath {
 				level = slog.LevelDebug
 			}
 			log.LogAttrs(c.Request().Context(), level, "request", append(attrs,

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -31,6 +32,18 @@ func write(c echo.Context, status int, contentType string, body any) error {
 	header.Set(echo.HeaderContentLength, strconv.Itoa(len(text)))
 	header.Set(echo.HeaderCacheControl, "no-store")
 	header.Set(echo.HeaderXContentTypeOptions, "nosniff")
+	return send(c, status, contentType, text)
+}
+
+// send gives up the request's room before it writes, since the peer may never read.
+func send(c echo.Context, status int, contentType string, text []byte) error {
+	if t := ticketOf(c); t != nil {
+		if len(text) > smallBytes {
+			control := http.NewResponseController(c.Response().Writer)
+			defer t.room.replies.Add(len(text), func() { _ = control.SetWriteDeadline(time.Now()) })() // fails only if closed
+		}
+		t.leave()
+	}
 	return c.Blob(status, contentType, text)
 }
 
@@ -45,7 +58,7 @@ func writeProblem(err error, c echo.Context) {
 	case problem.Status == http.StatusUnauthorized:
 		c.Response().Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
 	}
-	_ = write(c, problem.Status, "application/problem+json", problem) // nobody is left to tell
+	answerEarly(c, func() { _ = write(c, problem.Status, "application/problem+json", problem) }) // nobody is left to tell
 }
 
 func problemOf(err error, request *http.Request) *api.Problem {

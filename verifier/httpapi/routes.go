@@ -25,7 +25,7 @@ func addRoutes(e *echo.Echo, s *verifier.Service) {
 		anyone    = allow(s, api.Agent, api.Processor, api.Auditor, api.Admin)
 	)
 
-	e.GET("/healthz", health(s))
+	e.GET(healthPath, health(s))
 	e.GET("/.well-known/jwks.json", constant(s.SigningKeys))
 	e.GET("/openapi.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, "application/yaml", openAPI) })
 
@@ -41,6 +41,10 @@ func addRoutes(e *echo.Echo, s *verifier.Service) {
 	e.POST("/v1/attempts/:id/resolve", callOn(s.Resolve), allow(s, api.Processor, api.Admin))
 	e.POST("/v1/attempts/:id/review", callOn(s.Review), admin)
 
+	reconciler := allow(s, api.Processor, api.Auditor, api.Admin)
+	e.GET("/v1/charges", call(http.StatusOK, s.Charges), reconciler, unconfined)
+	e.GET("/v1/charges/lookup", call(http.StatusOK, s.LookUpCharges), reconciler, unconfined)
+
 	e.GET("/v1/mandates", call(http.StatusOK, s.Mandates), reader)
 	e.GET("/v1/mandates/:id", read(s.Mandate), reader)
 	e.GET("/v1/mandates/:id/history", callOn(s.MandateHistory), auditor)
@@ -48,6 +52,7 @@ func addRoutes(e *echo.Echo, s *verifier.Service) {
 
 	e.GET("/v1/exceptions", call(http.StatusOK, s.Exceptions), auditor)
 	e.POST("/v1/exceptions/:id/close", callOn(s.CloseException), admin)
+	e.GET("/v1/check", check(s), auditor, unconfined)
 	e.GET("/v1/history", call(http.StatusOK, s.ServiceHistory), auditor, unconfined)
 
 	e.GET("/v1/accounts", call(http.StatusOK, s.Accounts), auditor, unconfined)
@@ -69,6 +74,13 @@ func addRoutes(e *echo.Echo, s *verifier.Service) {
 	e.POST("/v1/keys", call(http.StatusCreated, s.CreateKey), admin, unconfined)
 	e.GET("/v1/keys/:id", read(s.Key), admin, unconfined)
 	e.DELETE("/v1/keys/:id", remove(s.DeleteKey), admin, unconfined)
+
+	e.GET("/v1/webhooks", call(http.StatusOK, s.Webhooks), admin, unconfined)
+	e.GET("/v1/webhooks/:id", read(s.Webhook), admin, unconfined)
+	e.PUT("/v1/webhooks/:id", callOn(s.PutWebhook), admin, unconfined)
+	e.DELETE("/v1/webhooks/:id", remove(s.DeleteWebhook), admin, unconfined)
+	e.GET("/v1/webhooks/:id/failures", callOn(s.WebhookFailures), admin, unconfined)
+	e.POST("/v1/webhooks/:id/retry", callOn(s.RetryWebhook), admin, unconfined)
 
 	e.GET("/v1/pause", constant(s.Pause), auditor)
 	e.PUT("/v1/pause", call(http.StatusOK, s.SetPause), admin, unconfined)
@@ -107,11 +119,4 @@ func purchase(s *verifier.Service) echo.HandlerFunc {
 			return s.Purchase(ctx, caller, account, transactionID)
 		})(c)
 	}
-}
-
-func health(s *verifier.Service) echo.HandlerFunc {
-	type status struct {
-		Status string `json:"status"`
-	}
-	return constant(func(ctx context.Context) (status, error) { return status{"ok"}, s.Healthy(ctx) })
 }

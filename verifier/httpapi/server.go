@@ -11,6 +11,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/mandated-ap2/mandated/internal/overload"
 	"github.com/mandated-ap2/mandated/verifier"
 )
 
@@ -26,12 +27,17 @@ const (
 	shutdownTimeout = 10 * time.Second
 )
 
-// New returns the API's handler.
+// New returns the API's handler, with the default rates.
 func New(service *verifier.Service, log *slog.Logger) http.Handler {
+	return NewWithRates(service, log, Rates{})
+}
+
+// NewWithRates is [New] with other rate limits.
+func NewWithRates(service *verifier.Service, log *slog.Logger, rates Rates) http.Handler {
 	e := echo.New()
 	e.HTTPErrorHandler = writeProblem
 	e.Pre(routeByEscapedPath)
-	e.Use(logRequests(log), recoverPanics, limitTime)
+	e.Use(logRequests(log), recoverPanics, limitTime, newGate(service, rates).admit)
 	addRoutes(e, service)
 	return e
 }
@@ -42,6 +48,7 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 		Handler: handler, MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 	}
+	listener = overload.Listen(server, listener, maxConnections)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

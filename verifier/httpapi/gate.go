@@ -1,0 +1,101 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"hash/maphash"
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/mandated-ap2/mandated/budget"
+	"github.com/mandated-ap2/mandated/internal/overload"
+	"github.com/mandated-ap2/mandated/verifier"
+	"github.com/mandated-ap2/mandated/verifier/api"
+)
+
+// DefaultRate is far above what a replica can decide in a second, so it stops only a runaway.
+const DefaultRate = 100_000
+
+// Rates are the calls a second that one replica takes. Zero means [DefaultRate].
+type Rates struct {
+	PerKey     int
+	PerAddress int // of calls with no key, or a bad one
+}
+
+// A gate finds out who is calling, holds them to their rate, and gives them a [ticket].
+type gate struct {
+	service   *verifier.Service
+	rates     Rates
+	seed      maphash.Seed
+	keys      *overload.Limiter[uint64] // good keys only, by their hash under seed
+	addresses *overload.Limiter[netip.Prefix]
+	room      *room
+}
+
+func newGate(service *verifier.Service, rates Rates) *gate {
+	rates = Rates{cmp.Or(rates.PerKey, DefaultRate), cmp.Or(rates.PerAddress, DefaultRate)}
+	return &gate{
+		service: service, rates: rates, seed: maphash.MakeSeed(), room: newRoom(),
+		keys: overload.NewLimiter[uint64](rates.PerKey), addresses: overload.NewLimiter[netip.Prefix](rates.PerAddress),
+	}
+}
+
+var errNoKey = api.NewProblem(http.StatusUnauthorized, "unauthorized", "send an API key, as Authorization: Bearer KEY")
+
+func (g *gate) admit(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if c.Path() == healthPath {
+			return next(c)
+		}
+		t := &ticket{room: g.room, lane: &g.room.keyless, unidentified: errNoKey}
+		c.Set(ticketKey, t)
+		if err := g.identify(c.Request(), t); err != nil {
+			return err
+		}
+		defer t.leave()
+		return next(c)
+	}
+}
+
+// identify fails only for a caller past its rate: whether a call needs a key is for [allow] to say.
+func (g *gate) identify(request *http.Request, t *ticket) error {
+	if scheme, secret, _ := strings.Cut(request.Header.Get(echo.HeaderAuthorization), " "); strings.EqualFold(scheme, "Bearer") {
+		secret = strings.TrimSpace(secret)
+		key := maphash.String(g.seed, secret)
+		if t.caller, t.unidentified = g.authenticate(request.Context(), key, secret); t.unidentified == nil {
+			t.lane = &g.room.keyed
+			overload.Favour(request.Context())
+			return rateError(g.keys.Allow(key, time.Now()), "this key", g.rates.PerKey)
+		}
+	}
+	return rateError(g.addresses.Allow(overload.Network(request.RemoteAddr), time.Now()), "without a valid key, this address", g.rates.PerAddress)
+}
+
+// authenticate makes unfamiliar keys queue, since each costs a query and anyone can invent them.
+func (g *gate) authenticate(ctx context.Context, key uint64, secret string) (verifier.Caller, error) {
+	if !g.keys.Knows(key) {
+		turn, ok := g.room.lookups.Take(ctx, 1)
+		if !ok {
+			return verifier.Caller{}, errOverloaded
+		}
+		defer turn.Return()
+	}
+	caller, err := g.service.Authenticate(ctx, secret)
+	if err != nil && verifier.ProblemOf(err).Status == http.StatusUnauthorized {
+		g.keys.Forget(key)
+	}
+	return caller, err
+}
+
+var errOverloaded = verifier.ProblemOf(budget.ErrOverloaded)
+
+func rateError(allowed bool, who string, perSecond int) error {
+	if allowed {
+		return nil
+	}
+	return api.NewProblem(http.StatusTooManyRequests, "rate_limited", "%s may make %d calls a second: send the same request again later", who, perSecond)
+}
