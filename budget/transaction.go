@@ -19,7 +19,7 @@ var begin = []string{
 // The planner may only look rows up by index, whatever size the tables had when it
 // planned. A replica that freezes gives up its turn, and a commit is always flushed.
 const readHeader = `
-SELECT paused
+SELECT paused, has_webhooks
 FROM service,
      set_config('plan_cache_mode', 'force_generic_plan', true) a,
      set_config('enable_seqscan', 'off', true) b,
@@ -36,6 +36,8 @@ type transaction struct {
 	conn *pgx.Conn
 	book *book
 	next *pgx.Batch // the statements of the next round trip
+
+	hasWebhooks bool
 }
 
 // transact runs a batch once. A crash at any point stores all of it or none.
@@ -68,7 +70,7 @@ func (tx *transaction) begin() {
 	for _, statement := range begin {
 		tx.next.Queue(statement)
 	}
-	tx.next.Queue(readHeader).QueryRow(func(row pgx.Row) error { return row.Scan(&tx.book.paused) })
+	tx.next.Queue(readHeader).QueryRow(func(row pgx.Row) error { return row.Scan(&tx.book.paused, &tx.hasWebhooks) })
 }
 
 // load fetches all that the book wants in one round trip, and reports whether there was anything.
@@ -97,6 +99,7 @@ func (tx *transaction) commit() {
 	tx.storeRoutes()
 	tx.storeEvents()
 	tx.storeExceptions()
+	tx.storeOutbox()
 	for _, statement := range tx.book.statements {
 		tx.next.Queue(statement.SQL, statement.Args...)
 	}

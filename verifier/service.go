@@ -20,6 +20,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/mandated-ap2/mandated/budget"
+	"github.com/mandated-ap2/mandated/internal/webhook"
 	"github.com/mandated-ap2/mandated/mandate"
 	"github.com/mandated-ap2/mandated/sdjwt"
 )
@@ -86,6 +87,9 @@ type Service struct {
 	// keyChanges counts the fetches of a jwks_uri that found other keys.
 	keyChanges atomic.Int64
 	inquiries  chan budget.Attempt
+	webhooks   *webhook.Dispatcher
+
+	checking sync.Mutex // held while a check runs
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
@@ -112,6 +116,7 @@ func Start(ctx context.Context, pool *pgxpool.Pool, config Config) (*Service, er
 	s.every(ctx, deadlineInterval, "apply deadlines", s.ApplyDeadlines)
 	s.every(ctx, discoveryInterval, "refresh keys", s.refreshKeys)
 	s.startInquirers(ctx)
+	s.startWebhooks(ctx)
 	return s, nil
 }
 
@@ -119,6 +124,7 @@ func Start(ctx context.Context, pool *pgxpool.Pool, config Config) (*Service, er
 func (s *Service) Close() {
 	s.stop()
 	s.workers.Wait()
+	s.webhooks.Wait()
 	s.ledger.Close()
 }
 

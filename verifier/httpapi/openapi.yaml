@@ -19,6 +19,7 @@ tags:
   - {name: Ledger, description: What was paid and what is left.}
   - {name: Audit, description: Histories and exceptions.}
   - {name: Set-up, description: "Parties, accounts, API keys and the pause."}
+  - {name: Webhooks, description: Events sent to your own endpoints.}
   - {name: Service, description: Open to all.}
 
 paths:
@@ -124,6 +125,47 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/ReceiptResult"}}}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/charges:
+    get:
+      operationId: listCharges
+      tags: [Ledger]
+      summary: List one processor's attempts of a period in brief, oldest first
+      x-roles: [processor, auditor, admin]
+      x-unconfined: true
+      parameters:
+        - $ref: "#/components/parameters/processor"
+        - {name: from, in: query, required: true, description: Created at or after., schema: {$ref: "#/components/schemas/Time"}}
+        - {name: to, in: query, required: true, description: Created before., schema: {$ref: "#/components/schemas/Time"}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: One page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Charges"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/charges/lookup:
+    get:
+      operationId: lookUpCharges
+      tags: [Ledger]
+      summary: Find many of one processor's attempts at once
+      description: An auditor or admin also finds attempts that nobody redeemed, if the processor lists the payee.
+      x-roles: [processor, auditor, admin]
+      x-unconfined: true
+      parameters:
+        - $ref: "#/components/parameters/processor"
+        - name: names
+          in: query
+          description: Attempt ids or any form of reference, as a JSON array.
+          content: {application/json: {schema: {type: array, maxItems: 1000, items: {type: string}}}}
+        - name: payment_ids
+          in: query
+          description: A JSON array. Each finds at most ten attempts.
+          content: {application/json: {schema: {type: array, maxItems: 1000, items: {type: string}}}}
+      responses:
+        "200":
+          description: All that was found.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Charges"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/attempts:
     get:
       operationId: listAttempts
@@ -291,6 +333,23 @@ paths:
         "200":
           description: The closed exception.
           content: {application/json: {schema: {$ref: "#/components/schemas/Exception"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/check:
+    get:
+      operationId: check
+      tags: [Audit]
+      summary: Recompute every counter from the attempts and events
+      description: |
+        The reply has no time limit, and is one JSON object a line, at least one a second. Each has the counts
+        `accounts`, `events`, `total_events` and `differences`, and may have a `difference`: its `account`, `subject`,
+        `field`, `stored` and `expected`. The last has `done: true`, or a `problem` if the check could not finish.
+        A replica runs one check at a time, and answers another with 503.
+      x-roles: [auditor, admin]
+      x-unconfined: true
+      responses:
+        "200":
+          description: Progress and differences.
+          content: {application/x-ndjson: {}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/history:
     get:
@@ -512,6 +571,89 @@ paths:
         "204": {$ref: "#/components/responses/Deleted"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/webhooks:
+    get:
+      operationId: listWebhooks
+      tags: [Webhooks]
+      summary: List webhook endpoints by id
+      x-roles: [admin]
+      x-unconfined: true
+      parameters: [$ref: "#/components/parameters/limit", $ref: "#/components/parameters/cursor"]
+      responses:
+        "200":
+          description: One page, with no secrets.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Webhooks"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/webhooks/{id}:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: getWebhook
+      tags: [Webhooks]
+      summary: Describe an endpoint
+      x-roles: [admin]
+      x-unconfined: true
+      responses:
+        "200":
+          description: The endpoint, without its secret.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Webhook"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: putWebhook
+      tags: [Webhooks]
+      summary: Add an endpoint, or replace its settings
+      description: Each later event is posted to it as a `WebhookNotice`, at least once, with a Standard Webhooks signature.
+      x-roles: [admin]
+      x-unconfined: true
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/WebhookSettings"}}}
+      responses:
+        "200":
+          description: The endpoint, with its secret if this call made one.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Webhook"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteWebhook
+      tags: [Webhooks]
+      summary: Remove an endpoint, and drop what it has not accepted
+      x-roles: [admin]
+      x-unconfined: true
+      responses:
+        "204": {$ref: "#/components/responses/Deleted"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/webhooks/{id}/failures:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: listWebhookFailures
+      tags: [Webhooks]
+      summary: List the messages that an endpoint has not accepted
+      x-roles: [admin]
+      x-unconfined: true
+      parameters:
+        - {name: state, in: query, schema: {type: string, enum: [failing, failed]}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: One page, oldest first.
+          content: {application/json: {schema: {$ref: "#/components/schemas/WebhookFailures"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/webhooks/{id}/retry:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: retryWebhook
+      tags: [Webhooks]
+      summary: Send failing and failed messages again
+      x-roles: [admin]
+      x-unconfined: true
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/WebhookRetry"}}}
+      responses:
+        "200":
+          description: How many are due at once, each with a full set of tries.
+          content: {application/json: {schema: {$ref: "#/components/schemas/WebhookRetried"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/pause:
     get:
       operationId: getPause
@@ -542,6 +684,7 @@ components:
   parameters:
     id: {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/ID"}}
     attempt: {name: id, in: path, required: true, description: "An attempt's id, or any form of its reference.", schema: {$ref: "#/components/schemas/ID"}}
+    processor: {name: processor, in: query, description: "A party's id; required unless the key is that processor's.", schema: {type: string}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
     cursor: {name: cursor, in: query, description: The `next` of the page before., schema: {type: string}}
 
@@ -955,6 +1098,90 @@ components:
       additionalProperties: false
       required: [paused]
       properties: {paused: {type: boolean}}
+    WebhookSettings:
+      type: object
+      additionalProperties: false
+      required: [url]
+      properties:
+        url: {type: string, description: "https, or http on loopback."}
+        types: {type: array, maxItems: 32, items: {type: string}, description: "Event types, or families such as `attempt.*`. None means all."}
+        rotate_secret: {type: boolean, description: Replace the signing secret.}
+    Webhook:
+      type: object
+      additionalProperties: false
+      required: [id, url, types, created_at]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        url: {type: string}
+        types: {type: array, items: {type: string}}
+        secret: {type: string, description: "The `whsec_` secret, only in the reply that made it."}
+        created_at: {$ref: "#/components/schemas/Time"}
+    Webhooks:
+      type: object
+      additionalProperties: false
+      required: [webhooks, next]
+      properties:
+        webhooks: {type: array, items: {$ref: "#/components/schemas/Webhook"}}
+        next: {$ref: "#/components/schemas/Next"}
+    WebhookFailure:
+      type: object
+      additionalProperties: false
+      required: [message_id, type, at, seq, state, tries, tried_at, error, next_try_at]
+      properties:
+        message_id: {type: string, description: Its `webhook-id`.}
+        type: {type: string}
+        at: {$ref: "#/components/schemas/Time"}
+        account: {$ref: "#/components/schemas/ID"}
+        seq: {type: integer, format: int64}
+        state: {type: string, enum: [failing, failed]}
+        tries: {type: integer}
+        tried_at: {$ref: "#/components/schemas/Time"}
+        error: {type: string}
+        next_try_at: {type: string, format: date-time, nullable: true}
+    WebhookFailures:
+      type: object
+      additionalProperties: false
+      required: [failures, next]
+      properties:
+        failures: {type: array, items: {$ref: "#/components/schemas/WebhookFailure"}}
+        next: {$ref: "#/components/schemas/Next"}
+    WebhookRetry:
+      type: object
+      additionalProperties: false
+      properties:
+        message_id: {type: string, description: The only message to send again.}
+    WebhookRetried:
+      type: object
+      additionalProperties: false
+      required: [retried]
+      properties:
+        retried: {type: integer, format: int64}
+    WebhookNotice:
+      type: object
+      additionalProperties: false
+      required: [type, timestamp, data]
+      properties:
+        type: {type: string}
+        timestamp: {$ref: "#/components/schemas/Time"}
+        data: {$ref: "#/components/schemas/WebhookNoticeData"}
+    WebhookNoticeData:
+      type: object
+      additionalProperties: false
+      required: [seq]
+      properties:
+        account: {$ref: "#/components/schemas/ID"}
+        seq: {type: integer, format: int64}
+        attempt_id: {type: string}
+        reference: {type: string}
+        transaction_id: {type: string}
+        payee_id: {type: string}
+        amount: {$ref: "#/components/schemas/Amount"}
+        reason: {type: string}
+        payment_id: {type: string}
+        refund_id: {type: string}
+        order_id: {type: string}
+        exception_id: {type: string}
+        kind: {type: string}
     Health:
       type: object
       additionalProperties: false
@@ -973,6 +1200,24 @@ components:
       required: [accounts, next]
       properties:
         accounts: {type: array, items: {$ref: "#/components/schemas/Account"}}
+        next: {$ref: "#/components/schemas/Next"}
+    Charges:
+      type: object
+      additionalProperties: false
+      required: [charges, next]
+      properties:
+        charges:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [attempt_id, state, amount]
+            properties:
+              found_by: {type: string, description: "In a look-up, the name or payment id that fits."}
+              attempt_id: {type: string}
+              state: {$ref: "#/components/schemas/State"}
+              amount: {$ref: "#/components/schemas/Amount"}
+              payment_id: {type: string}
         next: {$ref: "#/components/schemas/Next"}
     Attempts:
       type: object
