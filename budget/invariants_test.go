@@ -6,7 +6,8 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// invariants are queries for what must never exist. They share no code with the ledger.
+// invariants are queries for what must never exist. They share no code with the ledger,
+// nor with Check, so each of the two is a witness against the other.
 var invariants = map[string]string{
 	"counters that differ from the attempts": `
 		SELECT m.id FROM mandates m, LATERAL (
@@ -44,6 +45,9 @@ func (w *world) audit() {
 		if found, err := all(context.Background(), w.Ledger, pgx.RowTo[string], live+sql); err != nil || len(found) > 0 {
 			w.t.Errorf("%s: %v, error %v", what, found, err)
 		}
+	}
+	if found := w.differences(); len(found) > 0 {
+		w.t.Errorf("the check found %q", found)
 	}
 }
 

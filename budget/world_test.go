@@ -51,13 +51,24 @@ func newWorld(t *testing.T) *world {
 	return worldOn(t, pgtest.Pool(t))
 }
 
+// unauditedWorld is for a test that corrupts the ledger.
+func unauditedWorld(t *testing.T) *world {
+	t.Parallel()
+	return enrolledWorld(t, pgtest.Pool(t))
+}
+
 // worldOn checks the ledger's invariants when the test ends.
 func worldOn(t *testing.T, pool *pgxpool.Pool) *world {
+	w := enrolledWorld(t, pool)
+	t.Cleanup(w.audit)
+	return w
+}
+
+func enrolledWorld(t *testing.T, pool *pgxpool.Pool) *world {
 	w := &world{t: t}
 	w.Ledger = w.replica(pool)
 	w.enrol("alice", map[string]string{AnyProcessor: "pm_alice"})
 	w.enrol("bob", map[string]string{AnyProcessor: "pm_bob"})
-	t.Cleanup(w.audit)
 	return w
 }
 
