@@ -23,7 +23,8 @@ type book struct {
 	exceptions shelf[Key, *Exception]
 	orders     shelf[Key, *order]
 	payees     shelf[Key, *knownPayee]
-	owners     shelf[string, *Key] // by mandate id
+	chains     shelf[eventKey, string] // "" for a large one
+	owners     shelf[string, *Key]     // by mandate id
 	routes     shelf[string, []Key]
 
 	// Asking for one of these loads the attempts that it selects.
@@ -61,7 +62,7 @@ func newBook(config *Config, load func()) *book {
 	}
 	b.accounts.load, b.mandates.load, b.attempts.load, b.events.load, b.exceptions.load = load, load, load, load, load
 	b.owners.load, b.routes.load, b.purchases.load, b.carts.load, b.unknowns.load = load, load, load, load, load
-	b.orders.load, b.payees.load = load, load
+	b.orders.load, b.payees.load, b.chains.load = load, load, load
 	return b
 }
 

@@ -27,9 +27,10 @@ type EventData struct {
 	Amount   mandate.Amount `json:"amount,omitzero"`
 	Counters []Counters     `json:"counters,omitempty"`
 
-	// Presentation and Receipt are the exact bytes that came in or went out.
+	// Presentation and Receipt are the exact bytes that came in or went out. The
+	// presentation is stored apart, and a list of events leaves it out.
 	AP2Version   string                `json:"ap2_version,omitempty"`
-	Presentation *mandate.Presentation `json:"presentation,omitempty"`
+	Presentation *mandate.Presentation `json:"-"`
 	Receipt      string                `json:"receipt,omitempty"`
 	// Relied, VerifiedAt and SettingsSeq say under which keys, at what time and
 	// under which of the account's settings they were judged.

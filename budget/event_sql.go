@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/mandated-ap2/mandated/mandate"
 )
 
 const selectEvents = `SELECT account, seq, at, type, actor, attempt_id, mandate_ids, data FROM events`
@@ -19,17 +21,16 @@ var eventsByKey = forEachKey("bigint", selectEvents+` WHERE account = key.accoun
 func (tx *transaction) loadEvents() {
 	events := &tx.book.events
 	if keys := events.takeWanted(); len(keys) > 0 {
-		args := []any{column(keys, func(k eventKey) string { return k.account }), column(keys, func(k eventKey) int64 { return k.seq })}
-		query(tx, eventsByKey, args, scanEvent, func(e *Event) { events.put(eventKey{e.Account, e.Seq}, e) })
+		query(tx, eventsByKey, eventKeyColumns(keys), scanEvent, func(e *Event) { events.put(eventKey{e.Account, e.Seq}, e) })
 	}
 }
 
 func (tx *transaction) storeEvents() {
 	if rows := tx.book.events.changed(inserted); len(rows) > 0 {
 		tx.next.Queue(`
-			INSERT INTO events (account, seq, at, type, actor, attempt_id, mandate_ids, data)
+			INSERT INTO events (account, seq, at, type, actor, attempt_id, mandate_ids, data, payment_mandate, checkout)
 			SELECT unnest($1::text[]), unnest($2::bigint[]), unnest($3::timestamptz[]), unnest($4::text[]), unnest($5::text[]),
-				unnest($6::text[]), string_to_array(unnest($7::text[]), ' '), unnest($8::json[])`,
+				unnest($6::text[]), string_to_array(unnest($7::text[]), ' '), unnest($8::json[]), unnest($9::text[]), unnest($10::text[])`,
 			column(rows, func(e *Event) string { return e.Account }),
 			column(rows, func(e *Event) int64 { return e.Seq }),
 			column(rows, func(e *Event) time.Time { return e.At }),
@@ -37,8 +38,55 @@ func (tx *transaction) storeEvents() {
 			column(rows, func(e *Event) string { return e.Actor }),
 			column(rows, func(e *Event) string { return e.AttemptID }),
 			column(rows, func(e *Event) string { return joinIDs(e.MandateIDs) }),
-			column(rows, func(e *Event) string { return toJSON(&e.Data) }))
+			column(rows, func(e *Event) string { return toJSON(&e.Data) }),
+			column(rows, (*Event).paymentMandate),
+			column(rows, (*Event).checkout))
 	}
+}
+
+func (e *Event) paymentMandate() string {
+	if e.Data.Presentation == nil {
+		return ""
+	}
+	return e.Data.Presentation.PaymentMandate
+}
+
+func (e *Event) checkout() string {
+	if e.Data.Presentation == nil {
+		return ""
+	}
+	rest := *e.Data.Presentation
+	if rest.PaymentMandate = ""; rest == (mandate.Presentation{}) {
+		return ""
+	}
+	return toJSON(&rest)
+}
+
+// A batch loads only chains of a usual size, which bounds its memory.
+var smallChainsByKey = forEachKey("bigint", `
+	SELECT account, seq, payment_mandate FROM events WHERE account = key.account AND seq = key.id AND octet_length(payment_mandate) <= 16384`)
+
+func (tx *transaction) loadChains() {
+	type chain struct {
+		eventKey
+		text string
+	}
+	scan := func(row pgx.CollectableRow) (c chain, err error) {
+		err = row.Scan(&c.account, &c.seq, &c.text)
+		return c, err
+	}
+	chains := &tx.book.chains
+	if keys := chains.takeWanted(); len(keys) > 0 {
+		query(tx, smallChainsByKey, eventKeyColumns(keys), scan, func(c chain) { chains.put(c.eventKey, c.text) })
+	}
+}
+
+func eventKeyColumns(keys []eventKey) []any {
+	return []any{column(keys, func(k eventKey) string { return k.account }), column(keys, func(k eventKey) int64 { return k.seq })}
+}
+
+func (l *Ledger) paymentMandate(ctx context.Context, a *Attempt) (string, error) {
+	return one(ctx, l, pgx.RowToAddrOf[string], `SELECT payment_mandate FROM events WHERE account = $1 AND seq = $2`, a.Account, a.Seq)
 }
 
 // An EventFilter selects events of one account; the account "" has the service's own.

@@ -33,7 +33,7 @@ var invariants = map[string]string{
 		SELECT id FROM attempts a WHERE 'attempt.' || state IS DISTINCT FROM
 			(SELECT type FROM events WHERE attempt_id = a.id AND attempt_id <> '' AND type LIKE 'attempt.%' ORDER BY seq DESC LIMIT 1)`,
 	"attempts without their evidence": `
-		SELECT id FROM attempts a LEFT JOIN events e USING (account, seq) WHERE e.attempt_id IS DISTINCT FROM id OR data->'presentation' IS NULL`,
+		SELECT id FROM attempts a LEFT JOIN events e USING (account, seq) WHERE e.attempt_id IS DISTINCT FROM id OR payment_mandate = ''`,
 	"deadlines out of place":    `SELECT id FROM attempts WHERE (deadline IS NOT NULL) <> (state IN ('review', 'pending', 'submitted', 'unknown'))`,
 	"secrets in events":         `SELECT type FROM events WHERE data::text ~ '"(pm|mt)_'`,
 	"credentials kept too long": `SELECT id FROM attempts WHERE details->'credential' IS NOT NULL AND state NOT IN ('submitted', 'unknown')`,

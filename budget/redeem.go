@@ -32,13 +32,17 @@ type Grant struct {
 // Redeem spends a token. The processor that spent it gets the same grant again
 // until the attempt ends. A refusal leaves the token as it was.
 func (l *Ledger) Redeem(ctx context.Context, r Redemption) (Grant, error) {
-	return run(ctx, l, r.gather, r.decide)
+	grant, err := run(ctx, l, r.gather, r.decide)
+	if err == nil && grant.PaymentMandate == "" {
+		grant.PaymentMandate, err = l.paymentMandate(ctx, &grant.Attempt)
+	}
+	return grant, err
 }
 
 func (r *Redemption) gather(b *book) {
 	for _, a := range b.wantNamed(attemptIDOf(r.Token)) {
 		b.wantToMove(a.Key)
-		b.events.want(eventKey{a.Account, a.Seq})
+		b.chains.want(eventKey{a.Account, a.Seq})
 	}
 }
 
@@ -57,8 +61,7 @@ func (r *Redemption) decide(b *book) (Grant, error) {
 			return Grant{}, err
 		}
 	}
-	presented := b.events.get(eventKey{a.Account, a.Seq}).Data.Presentation
-	return Grant{Attempt: *a, Credential: a.Credential, PaymentMandate: presented.PaymentMandate}, nil
+	return Grant{Attempt: *a, Credential: a.Credential, PaymentMandate: b.chains.get(eventKey{a.Account, a.Seq})}, nil
 }
 
 func (r *Redemption) checkScope(a *Attempt) *mandate.Refusal {

@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -116,4 +117,11 @@ func TestARedemptionFinishesAnInterruptedRevocation(t *testing.T) {
 	w.redeem(guarded, "psp", spent)
 	w.wantState(guarded, Cancelled)
 	w.wantState(unguarded, Pending)
+}
+
+func TestGrantHasALargeChainWhole(t *testing.T) {
+	w := newWorld(t)
+	p := w.payment(100)
+	p.Evidence.PaymentMandate = strings.Repeat("hop~", 100_000)
+	w.equal("chain", w.redeem(w.present(p, ok), "psp", ok).PaymentMandate == p.Evidence.PaymentMandate, true)
 }

@@ -82,6 +82,7 @@ func (tx *transaction) load() bool {
 	tx.loadOrders()
 	tx.loadPayees()
 	tx.loadEvents()
+	tx.loadChains()
 	tx.loadExceptions()
 	if tx.next.Len() == 0 {
 		return false

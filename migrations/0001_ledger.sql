@@ -137,6 +137,10 @@ CREATE TABLE events (
     attempt_id  text COLLATE "C" NOT NULL,
     mandate_ids text[] COLLATE "C" NOT NULL,
     data        json NOT NULL,
+    -- What was presented, which can be large, and which few readers need: the chain
+    -- byte for byte, and the presentation's other members as JSON. Either may be ''.
+    payment_mandate text NOT NULL,
+    checkout        text NOT NULL,
     PRIMARY KEY (account, seq)
 ) WITH (toast_tuple_target = 8160); -- base64 hardly compresses, so keep it in the row
 CREATE INDEX events_by_attempt ON events (attempt_id) WHERE attempt_id <> '';

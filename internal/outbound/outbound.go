@@ -36,7 +36,7 @@ var client = &http.Client{
 
 func transport() http.RoundTripper {
 	t := http.DefaultTransport.(*http.Transport).Clone()
-	t.MaxIdleConnsPerHost, t.MaxResponseHeaderBytes = 16, 64<<10
+	t.MaxIdleConnsPerHost, t.MaxResponseHeaderBytes = 64, 64<<10
 	return t
 }
 

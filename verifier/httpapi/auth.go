@@ -11,7 +11,7 @@ import (
 )
 
 // allow admits the holders of a key with one of the roles.
-func allow(_ *verifier.Service, roles ...api.Role) echo.MiddlewareFunc {
+func allow(roles ...api.Role) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			if err := ticketOf(c).unidentified; err != nil {

@@ -17,12 +17,12 @@ var openAPI []byte
 
 func addRoutes(e *echo.Echo, s *verifier.Service) {
 	var (
-		agent     = allow(s, api.Agent)
-		processor = allow(s, api.Processor)
-		admin     = allow(s, api.Admin)
-		auditor   = allow(s, api.Auditor, api.Admin)
-		reader    = allow(s, api.Agent, api.Auditor, api.Admin)
-		anyone    = allow(s, api.Agent, api.Processor, api.Auditor, api.Admin)
+		agent     = allow(api.Agent)
+		processor = allow(api.Processor)
+		admin     = allow(api.Admin)
+		auditor   = allow(api.Auditor, api.Admin)
+		reader    = allow(api.Agent, api.Auditor, api.Admin)
+		anyone    = allow(api.Agent, api.Processor, api.Auditor, api.Admin)
 	)
 
 	e.GET(healthPath, health(s))
@@ -32,23 +32,23 @@ func addRoutes(e *echo.Echo, s *verifier.Service) {
 	e.POST("/v1/presentations", present(s), agent)
 	e.POST("/v1/redemptions", call(http.StatusOK, s.Redeem), processor)
 	e.POST("/v1/receipts", call(http.StatusOK, keyless(s.ApplyReceipt)))
-	e.POST("/v1/refunds", call(http.StatusOK, s.RecordRefund), allow(s, api.Processor, api.Admin))
+	e.POST("/v1/refunds", call(http.StatusOK, s.RecordRefund), allow(api.Processor, api.Admin))
 
 	e.GET("/v1/attempts", call(http.StatusOK, s.Attempts), anyone)
 	e.GET("/v1/attempts/:id", read(s.Attempt), anyone)
 	e.GET("/v1/attempts/:id/history", callOn(s.AttemptHistory), auditor)
-	e.POST("/v1/attempts/:id/cancel", callOn(s.Cancel), allow(s, api.Agent, api.Admin))
-	e.POST("/v1/attempts/:id/resolve", callOn(s.Resolve), allow(s, api.Processor, api.Admin))
+	e.POST("/v1/attempts/:id/cancel", callOn(s.Cancel), allow(api.Agent, api.Admin))
+	e.POST("/v1/attempts/:id/resolve", callOn(s.Resolve), allow(api.Processor, api.Admin))
 	e.POST("/v1/attempts/:id/review", callOn(s.Review), admin)
 
-	reconciler := allow(s, api.Processor, api.Auditor, api.Admin)
+	reconciler := allow(api.Processor, api.Auditor, api.Admin)
 	e.GET("/v1/charges", call(http.StatusOK, s.Charges), reconciler, unconfined)
 	e.GET("/v1/charges/lookup", call(http.StatusOK, s.LookUpCharges), reconciler, unconfined)
 
 	e.GET("/v1/mandates", call(http.StatusOK, s.Mandates), reader)
 	e.GET("/v1/mandates/:id", read(s.Mandate), reader)
 	e.GET("/v1/mandates/:id/history", callOn(s.MandateHistory), auditor)
-	e.POST("/v1/mandates/:id/revoke", callOn(s.Revoke), allow(s, api.Agent, api.Admin))
+	e.POST("/v1/mandates/:id/revoke", callOn(s.Revoke), allow(api.Agent, api.Admin))
 
 	e.GET("/v1/exceptions", call(http.StatusOK, s.Exceptions), auditor)
 	e.POST("/v1/exceptions/:id/close", callOn(s.CloseException), admin)
