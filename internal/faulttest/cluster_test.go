@@ -93,7 +93,7 @@ func (c *cluster) databaseURL() string {
 func (c *cluster) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(c.t.Context(), c.binary, args...)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "MANDATED_") }),
-		"MANDATED_ADMIN_KEY="+c.adminKey, "MANDATED_API_KEY="+c.adminKey, "GOGC=400")
+		"MANDATED_ADMIN_KEY="+c.adminKey, "MANDATED_API_KEY="+c.adminKey, "GOGC="+strconv.Itoa(gcPercent))
 	return cmd
 }
 

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"maps"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -21,7 +22,11 @@ var (
 	faults     = flag.Int64("faults", 6, "how many faults to spread over them")
 )
 
+// gcPercent trades memory for time, in this process and in the replicas.
+const gcPercent = 400
+
 func TestNothingIsLostOrPaidTwice(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	c := startCluster(t)
 	m := openMarket(t, c)
 	began := time.Now()
