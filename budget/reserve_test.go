@@ -4,6 +4,8 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/mandated-ap2/mandated/mandate"
 )
 
@@ -11,7 +13,7 @@ func TestAnAcceptanceHoldsMoneyAndKeepsItsEvidence(t *testing.T) {
 	w := newWorld(t)
 	m := w.budget(6000)
 	p := w.payment(3820, m)
-	p.Acceptance = "signed beforehand"
+	p.Acceptance, p.Evidence.CheckoutJWT = "signed beforehand", "the checkout"
 	d := w.present(p, ok)
 	w.equal("acceptance", d.Acceptance, p.Acceptance)
 	w.equal("token expiry", d.Attempt.TokenExpiresAt, start.Add(tokenTTL))
@@ -21,9 +23,12 @@ func TestAnAcceptanceHoldsMoneyAndKeepsItsEvidence(t *testing.T) {
 		Account: "alice", Seq: 2, At: start, Type: "attempt.pending", Actor: "agent:agent", AttemptID: d.Attempt.ID, MandateIDs: []string{m.id},
 		Data: EventData{
 			Amount: d.Attempt.Amount, Counters: []Counters{{Max: new(int64(6000)), Reserved: 3820, Uses: 1}},
-			AP2Version: mandate.Version, Presentation: &p.Evidence, Receipt: p.Acceptance, SettingsSeq: 1,
+			AP2Version: mandate.Version, Receipt: p.Acceptance, SettingsSeq: 1,
 		},
 	}})
+	presented, err := all(t.Context(), w.Ledger, pgx.RowTo[[]string], `SELECT ARRAY[payment_mandate, checkout] FROM events WHERE attempt_id <> ''`)
+	w.check(err)
+	w.equal("what was presented", presented, [][]string{{p.Evidence.PaymentMandate, `{"checkout_jwt":"the checkout"}`}})
 }
 
 // Each presentation has its own fault and all that come after it.

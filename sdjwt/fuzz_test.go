@@ -139,7 +139,8 @@ func FuzzChain(f *testing.F) {
 	root := must(sdjwt.Issue(key, holder, sdjwt.Options{}))
 	hop := must(key.Sign("kb+sd-jwt+kb", sdjwt.Members{"iat": 1, "sd_hash": sdjwt.SHA256.Sum(root), "delegate_payload": []any{holder}})) + "~"
 	binding := must(key.Sign("kb+jwt", sdjwt.Members{"iat": 1, "sd_hash": sdjwt.SHA256.Sum(hop)}))
-	signed := []string{root, root + "~" + hop, root + "~" + hop + binding}
+	// The issuer is its own holder here, so its hop is also a root.
+	signed := []string{root, root + "~" + hop, root + "~" + hop + binding, hop, hop + binding}
 	for _, seed := range append(signed, "a~~~b~", " ~\n") {
 		f.Add(seed)
 	}
