@@ -60,7 +60,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServe(), newDemo())
+	root.AddCommand(newServe(), newDemo(), newBench())
 	addGroup(root, "Pay, through a service:", newPresent(), newRedeem(), newReceipt(), newRefund(), newAttempt(), newMandate(), newPurchase(), newReconcile())
 	addGroup(root, "Set up a service:", newParty(), newAccount(), newKey(), newCheck(), newWebhook())
 	addGroup(root, "Step in:", newException(),
