@@ -60,7 +60,7 @@ func (l *Ledger) findCharges(ctx context.Context, sql, processor string, keys []
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	return all(ctx, l, scanCharge, sql, pgx.QueryExecModeCacheDescribe, keys, processor)
+	return all(ctx, l, scanCharge, sql, keys, processor)
 }
 
 type chargePosition struct {

@@ -38,5 +38,5 @@ func (tx *transaction) storeOrders() {
 func (l *Ledger) attemptsOfTransaction(ctx context.Context, transactionID string) ([]Key, error) {
 	return all(ctx, l, pgx.RowToStructByPos[Key], `
 		SELECT account, id FROM attempts WHERE transaction_id = $1 AND seq > 0
-		ORDER BY state = 'refused', created_at DESC LIMIT $2`, pgx.QueryExecModeCacheDescribe, transactionID, maxBatch)
+		ORDER BY state = 'refused', created_at DESC LIMIT $2`, transactionID, maxBatch)
 }

@@ -72,11 +72,10 @@ func (c *conditions) String() string {
 	return strings.Join(append([]string{"true"}, c.terms...), " AND ")
 }
 
-// list runs a query for one page. It is planned afresh each time, since the
-// right index depends on the values and on how large the table has become.
+// list runs a query for one page.
 func list[R, P any](ctx context.Context, l *Ledger, page Page, scan pgx.RowToFunc[*R], position func(*R) P, sql string, args []any) ([]*R, string, error) {
 	sql = fmt.Sprintf("%s LIMIT %d", sql, page.Limit+1)
-	rows, err := all(ctx, l, scan, sql, append([]any{pgx.QueryExecModeCacheDescribe}, args...)...)
+	rows, err := all(ctx, l, scan, sql, args...)
 	if err != nil {
 		return nil, "", err
 	}

@@ -1,8 +1,8 @@
 package budget
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 )
 
@@ -28,16 +28,21 @@ type Purchase struct {
 
 // Purchase returns how a purchase stands.
 func (l *Ledger) Purchase(ctx context.Context, account, transactionID string) (Purchase, error) {
-	live, err := all(ctx, l, scanAttempt, liveByPurchase, []string{account}, []string{transactionID})
-	if err != nil {
-		return Purchase{}, err
+	key := Key{account, transactionID}
+	gather := func(b *book) {
+		b.purchases.want(key)
+		b.orders.want(key)
 	}
-	o, err := one(ctx, l, scanOrder, ordersByKey, []string{account}, []string{transactionID})
-	if err != nil && !errors.Is(err, ErrNotFound) {
-		return Purchase{}, err
-	}
-	standing, _ := o.standing(live)
-	return Purchase{Standing: standing, OrderID: o.OrderID}, nil
+	return run(ctx, l, gather, func(b *book) (Purchase, error) {
+		o := cmp.Or(b.orders.get(key), &order{})
+		standing, _ := o.standing(b.live(key))
+		return Purchase{Standing: standing, OrderID: o.OrderID}, nil
+	})
+}
+
+func (b *book) live(purchase Key) []*Attempt {
+	b.purchases.get(purchase)
+	return slices.DeleteFunc(slices.Clone(b.byAccount[purchase.Account]), func(a *Attempt) bool { return !a.State.Live() || a.purchase() != purchase })
 }
 
 // standing takes the purchase's live attempts, and also returns the one that paid, if any.
@@ -67,10 +72,7 @@ func (b *book) reviewPurchase(a *Attempt, actor string) {
 	if o == nil {
 		return
 	}
-	live := slices.DeleteFunc(append(b.rivals(a), a), func(other *Attempt) bool {
-		return !other.State.Live() || other.TransactionID != a.TransactionID
-	})
-	switch standing, paid := o.standing(live); standing {
+	switch standing, paid := o.standing(b.live(o.Key)); standing {
 	case RefundDue:
 		b.flag(o, finding{kind: Kind(standing), attempt: paid, actor: actor},
 			"payment %q of %s went through, but the merchant reports that the order failed: confirm with it before refunding", paid.PaymentID, paid.Amount)

@@ -56,9 +56,10 @@ func query[R any](tx *transaction, sql string, args []any, scan pgx.RowToFunc[R]
 	})
 }
 
-// all runs a query outside the writer.
+// all runs a query outside the writer. It is planned afresh each time, since the
+// right plan depends on the values and on how large the table has become.
 func all[R any](ctx context.Context, l *Ledger, scan pgx.RowToFunc[R], sql string, args ...any) ([]R, error) {
-	rows, _ := l.pool.Query(ctx, sql, args...) // CollectRows reports the error
+	rows, _ := l.pool.Query(ctx, sql, append([]any{pgx.QueryExecModeCacheDescribe}, args...)...) // CollectRows reports the error
 	found, err := pgx.CollectRows(rows, scan)
 	return found, Unavailable(err)
 }

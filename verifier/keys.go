@@ -38,7 +38,8 @@ func (s *Service) CreateKey(ctx context.Context, caller Caller, settings api.Key
 }
 
 func (s *Service) queryKeys(ctx context.Context, where string, args ...any) ([]api.Key, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT id, role, client, account, created_at, expires_at FROM api_keys `+where, args...)
+	rows, _ := s.pool.Query(ctx, `SELECT id, role, client, account, created_at, expires_at FROM api_keys `+where,
+		append([]any{pgx.QueryExecModeCacheDescribe}, args...)...) // a plan kept from when there were few keys would scan them all
 	keys, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (api.Key, error) {
 		var k api.Key
 		err := row.Scan(&k.ID, &k.Role, &k.Client, &k.Account, &k.CreatedAt, (*zeronull.Timestamptz)(&k.ExpiresAt))
