@@ -33,15 +33,18 @@ type Usage struct {
 	Held  *Window `json:"held,omitzero"`  // for Attempts
 }
 
-// A Window is a running total of the attempts made after From. It may start too
-// early, and so count too much: it is moved up only when it would refuse a payment.
+// A Window is a running total of the attempts made after From. It may start too early, and
+// so count too much: it is moved up when it would refuse a payment, and after every maxLag attempts.
 // Each attempt leaves it once, so the cost does not grow with the account's history.
 type Window struct {
 	From   time.Time `json:"from"`
 	Newest time.Time `json:"newest,omitzero"`
+	Lag    int       `json:"lag,omitzero"` // attempts that came since it was moved
 	// Totals is minor units by currency for Spent, and a count under "" for Held.
 	Totals map[string]int64 `json:"totals"`
 }
+
+const maxLag = 100
 
 // A measure says what an attempt in a state adds to a window, and under which total.
 type measure func(state State, amount mandate.Amount, count int64) (string, int64)
@@ -68,8 +71,11 @@ func (w *Window) follow(by measure, a *Attempt, to State) {
 	total, before := by(a.State, a.Amount, 1)
 	_, after := by(to, a.Amount, 1)
 	w.Totals[total] += after - before
-	if after > before && a.CreatedAt.After(w.Newest) {
-		w.Newest = a.CreatedAt
+	if after > before {
+		w.Lag++
+		if a.CreatedAt.After(w.Newest) {
+			w.Newest = a.CreatedAt
+		}
 	}
 }
 
@@ -101,29 +107,40 @@ func (b *book) count(w *Window, by measure, account string, from, until time.Tim
 
 // usageUnder starts the windows of new limits, so that what came before them counts too.
 func (b *book) usageUnder(account *Account, limits Limits) (usage Usage) {
-	start := func(by measure, span time.Duration) *Window {
-		w := &Window{From: b.now.Add(-span), Newest: b.now, Totals: map[string]int64{}}
-		b.count(w, by, account.ID, w.From, endOfTime, 1)
-		return w
-	}
 	if limits.PerDay != nil {
 		if usage.Spent = account.Usage.Spent; usage.Spent == nil {
-			usage.Spent = start(moneyOf, day)
+			usage.Spent = b.startWindow(account, moneyOf, day)
 		}
 	}
 	if limits.Attempts != (Velocity{}) {
-		usage.Held = start(holdsOf, limits.Attempts.span())
+		if usage.Held = account.Usage.Held; usage.Held == nil || usage.Held.From.After(b.now.Add(-limits.Attempts.span())) {
+			usage.Held = b.startWindow(account, holdsOf, limits.Attempts.span())
+		}
 	}
 	return usage
 }
 
+func (b *book) startWindow(account *Account, by measure, span time.Duration) *Window {
+	w := &Window{From: b.now.Add(-span), Newest: b.now, Totals: map[string]int64{}}
+	b.count(w, by, account.ID, w.From, endOfTime, 1)
+	return w
+}
+
 // room is what a window has left under a limit.
 func (b *book) room(account *Account, w *Window, by measure, span time.Duration, total string, limit, needed int64) int64 {
-	if from := b.now.Add(-span); limit-w.Totals[total] < needed && from.After(w.From) {
+	from := b.now.Add(-span)
+	switch {
+	case !from.After(w.From):
+		return limit - w.Totals[total]
+	case from.After(w.Newest.Add(mandate.Leeway)): // all has left it, even by another replica's clock
+		clear(w.Totals)
+	case w.Lag >= maxLag || limit-w.Totals[total] < needed:
 		b.count(w, by, account.ID, w.From, from, -1)
-		w.From = from
-		b.accounts.touch(account.ID)
+	default:
+		return limit - w.Totals[total]
 	}
+	w.From, w.Lag = from, 0
+	b.accounts.touch(account.ID)
 	return limit - w.Totals[total]
 }
 

@@ -128,3 +128,19 @@ func TestFreezeIsAPauseForOneAccount(t *testing.T) {
 	w.limit(Limits{})
 	w.redeem(waiting, "psp", ok)
 }
+
+func TestWindowsKeepUpFarBelowTheirLimit(t *testing.T) {
+	w := newWorld(t)
+	w.limit(Limits{Attempts: Velocity{Count: 1 << 40, Window: 3600}})
+	for range 6 {
+		batch := make([]Presentation, maxLag+1)
+		for i := range batch {
+			batch[i] = w.payment(1)
+		}
+		w.presentTogether(batch...)
+		w.wait(40 * time.Minute)
+	}
+	account, err := w.Account(t.Context(), "alice")
+	w.check(err)
+	w.equal("attempts in the window", account.Usage.Held.Totals[""], int64(2*(maxLag+1)))
+}

@@ -102,8 +102,12 @@ func (r *Redemption) spend(b *book, a *Attempt) error {
 	if refusal := checkInstrument(settings, a.Instrument); refusal != nil {
 		return refusal
 	}
-	a.Processor, a.RedeemedAt = r.Processor, b.now
-	a.Credential = settings.instrument(a.Instrument.ID, a.Instrument.Type).credentialFor(r.Processor)
+	credential := settings.instrument(a.Instrument.ID, a.Instrument.Type).credentialFor(r.Processor)
+	if credential != "" && slices.ContainsFunc(b.mandatesOf(a), func(m *Mandate) bool { return m.Revoked }) {
+		// The hold stays, since someone may have charged without us; but we hand out nothing.
+		return conflict(TokenSpent, "the mandate has been revoked")
+	}
+	a.Processor, a.RedeemedAt, a.Credential = r.Processor, b.now, credential
 	b.move(a, Submitted, "processor:"+r.Processor, EventData{})
 	a.Deadline = b.now.Add(b.ReceiptTimeout)
 	return nil

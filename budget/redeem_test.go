@@ -125,3 +125,13 @@ func TestGrantHasALargeChainWhole(t *testing.T) {
 	p.Evidence.PaymentMandate = strings.Repeat("hop~", 100_000)
 	w.equal("chain", w.redeem(w.present(p, ok), "psp", ok).PaymentMandate == p.Evidence.PaymentMandate, true)
 }
+
+func TestNoCredentialLeavesAfterARevocation(t *testing.T) {
+	w := newWorld(t)
+	m := w.budget(1000)
+	d := w.present(w.payment(100, m).with(at("stall")), ok)
+	w.revoke(m)
+	w.redeem(d, "psp", "409 token_spent")
+	w.wantCounters(m, 0, 100, 1)
+	w.report(d, paid("pay"), Applied)
+}

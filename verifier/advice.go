@@ -86,6 +86,9 @@ func counselFor(reason mandate.Reason) counsel {
 var challenge = regexp.MustCompile(`(?i)authentication.?(required|needed)|requires.?(action|authentication)|challenge|3.?d.?s|three.?d.?s|step.?up|(^|_)sca($|_)|^1A$`)
 
 func counselOn(a *budget.Attempt) counsel {
+	if a.Overtaken && a.State.Holds() {
+		return counselFor(mandate.PurchasePaid)
+	}
 	if a.State == budget.Failed && (challenge.MatchString(a.Ending.DeclineCode) || challenge.MatchString(a.Ending.Error)) {
 		return counsel{api.AskUser, "No money moved: the bank wants the user to confirm this payment. Ask the user, and do not retry without them."}
 	}

@@ -14,10 +14,7 @@ const maxSharedPaymentID = 100
 
 // RecordRefund notes that money went back for a payment. Reporting it again changes nothing.
 func (s *Service) RecordRefund(ctx context.Context, caller Caller, r api.RefundReport) (api.Attempt, error) {
-	paid, _, err := s.ledger.Attempts(ctx, budget.AttemptFilter{
-		PaymentID: r.PaymentID, State: budget.Succeeded, Account: caller.Account, Processor: caller.as(api.Processor),
-	}, budget.Page{Limit: maxSharedPaymentID})
-	paid = slices.DeleteFunc(paid, func(a *budget.Attempt) bool { return r.AttemptID != "" && a.ID != r.AttemptID })
+	paid, err := s.paymentsFor(ctx, caller, r)
 	switch {
 	case err != nil:
 		return api.Attempt{}, err
@@ -28,4 +25,25 @@ func (s *Service) RecordRefund(ctx context.Context, caller Caller, r api.RefundR
 	}
 	a, err := s.ledger.RecordRefund(ctx, caller.actor(), paid[0].Key, r.RefundID, r.Amount, r.Note)
 	return attemptView(&a), err
+}
+
+func (s *Service) paymentsFor(ctx context.Context, caller Caller, r api.RefundReport) ([]*budget.Attempt, error) {
+	parties, err := s.parties.get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var found []*budget.Attempt
+	if r.AttemptID == "" {
+		filter := budget.AttemptFilter{PaymentID: r.PaymentID, State: budget.Succeeded, Account: caller.Account}
+		found, _, err = s.ledger.Attempts(ctx, filter, budget.Page{Limit: maxSharedPaymentID})
+	} else {
+		var named []budget.Attempt
+		named, err = s.ledger.Named(ctx, r.AttemptID)
+		found = views(named, func(a budget.Attempt) *budget.Attempt { return &a })
+	}
+	return slices.DeleteFunc(found, func(a *budget.Attempt) bool {
+		// An attempt that an admin resolved may name no processor.
+		unclaimed := a.Processor == "" && caller.reaches(a.Account) && parties.Lists(caller.as(api.Processor), a.PayeeID)
+		return a.PaymentID != r.PaymentID || (!caller.seesAttempt(a) && !unclaimed)
+	}), err
 }

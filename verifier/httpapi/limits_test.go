@@ -3,6 +3,7 @@ package httpapi_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/mandated-ap2/mandated/fixtures"
 	st "github.com/mandated-ap2/mandated/internal/servicetest"
@@ -69,4 +70,16 @@ func TestChallengeAsksTheUser(t *testing.T) {
 			t.Errorf("%s: next_action %s, decline_code %q", code, got.NextAction, got.DeclineCode)
 		}
 	}
+}
+
+func TestProcessorRefundsWhatAnAdminResolved(t *testing.T) {
+	t.Parallel()
+	s := st.Start(t)
+	lax := s.Cast.Processor.Party()
+	lax.Redeems = false
+	s.Admin.Put("/v1/parties/"+st.ProcessorID, api.Party{Party: lax}).Is(http.StatusOK)
+	held := s.Hold(s.Allow(60_00), 10_00)
+	s.Advance(time.Hour)
+	s.Admin.Post("/v1/attempts/"+held.Attempt.ID+"/resolve", api.Resolution{Outcome: "succeeded", PaymentID: "pay-1", Note: "Seen"}).Is(http.StatusOK)
+	s.Processor.Post("/v1/refunds", api.RefundReport{PaymentID: "pay-1", RefundID: "re-1", Amount: fixtures.EUR("4.00")}).Is(http.StatusOK)
 }
