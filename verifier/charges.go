@@ -42,7 +42,13 @@ func (s *Service) LookUpCharges(ctx context.Context, caller Caller, q api.Charge
 	found := slices.DeleteFunc(append(named, paid...), func(c *budget.Charge) bool {
 		return c.Processor == "" && (caller.Role == api.Processor || !parties.Lists(processor, c.PayeeID))
 	})
-	return api.Charges{Charges: views(found, chargeView)}, err
+	return api.Charges{Charges: views(found, func(c *budget.Charge) api.Charge {
+		view := chargeView(c)
+		if c.Processor == "" {
+			view.OtherProcessors = slices.DeleteFunc(parties.couldChargeUnredeemed(c.PayeeID), func(id string) bool { return id == processor })
+		}
+		return view
+	})}, err
 }
 
 // processor returns the processor that a request means: the one that it names, or else the key's.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -20,32 +21,28 @@ import (
 // The reconciler resolves unknown attempts by reading, never by charging.
 
 const (
-	inquirers       = 8
-	maxInquiries    = 1024
 	inquiryTimeout  = 10 * time.Second
 	maxInquiryBytes = 64 << 10
 )
 
-// queueInquiry drops what does not fit: the ledger gives the attempt another turn.
-func (s *Service) queueInquiry(a budget.Attempt) {
-	select {
-	case s.inquiries <- a:
-	default:
-	}
+// An inquiry is one turn of asking about an attempt. Each processor answers in its own time.
+type inquiry struct {
+	attempt budget.Attempt
+
+	mu     sync.Mutex
+	failed []string // the processors that reported an error
 }
 
-func (s *Service) startInquirers(ctx context.Context) {
-	for range inquirers {
-		s.workers.Go(func() {
-			for {
-				select {
-				case <-ctx.Done():
-					return
-				case a := <-s.inquiries:
-					if err := s.inquire(ctx, &a); err != nil && ctx.Err() == nil {
-						s.config.Log.Warn("cannot learn an attempt's outcome", "attempt", a.ID, "error", err)
-					}
-				}
+// queueInquiry asks each processor that could have charged and has a status_url.
+func (s *Service) queueInquiry(a budget.Attempt) {
+	parties, q := s.parties.current.Load().value, &inquiry{attempt: a} // ApplyDeadlines has just read them
+	for _, id := range parties.couldHaveCharged(&a) {
+		if parties.parties[id].StatusURL == "" {
+			continue
+		}
+		s.inquiries.add(id, a.Key, func(ctx context.Context) {
+			if err := s.inquire(ctx, id, q); err != nil && ctx.Err() == nil {
+				s.config.Log.Warn("cannot learn an attempt's outcome", "attempt", a.ID, "processor", id, "error", err)
 			}
 		})
 	}
@@ -53,44 +50,49 @@ func (s *Service) startInquirers(ctx context.Context) {
 
 // inquire applies a success from any processor that could have charged, but an
 // error only if each of them reports one: another's silence may hide a charge.
-func (s *Service) inquire(ctx context.Context, a *budget.Attempt) error {
+func (s *Service) inquire(ctx context.Context, processor string, q *inquiry) error {
 	parties, err := s.parties.get(ctx)
 	if err != nil {
 		return err
 	}
-	processors := parties.couldHaveCharged(a)
-	var failures []budget.Report
-	var troubles error
-	for _, id := range processors {
-		report, err := s.ask(ctx, parties, id, a)
-		switch {
-		case err != nil:
-			troubles = errors.Join(troubles, fmt.Errorf("processor %q: %w", id, err))
-		case report == nil:
-		case report.Success:
-			_, err := s.ledger.Settle(ctx, *report)
-			return err
-		default:
-			failures = append(failures, *report)
-		}
+	processors := parties.couldHaveCharged(&q.attempt)
+	if !slices.Contains(processors, processor) { // its settings changed during the wait
+		return nil
 	}
-	if len(failures) > 0 && len(failures) == len(processors) {
-		_, troubles = s.ledger.Settle(ctx, failures[0])
+	report, err := s.ask(ctx, parties, processor, &q.attempt)
+	if err != nil || report == nil {
+		return err
 	}
-	return troubles
+	if report.Success || q.failsEverywhere(processor, processors) {
+		_, err = s.ledger.Settle(ctx, *report)
+	}
+	return err
+}
+
+// failsEverywhere notes one processor's error, and reports whether all have given one.
+func (q *inquiry) failsEverywhere(processor string, all []string) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.failed = append(q.failed, processor)
+	return !slices.ContainsFunc(all, func(id string) bool { return !slices.Contains(q.failed, id) })
 }
 
 func (d *directory) couldHaveCharged(a *budget.Attempt) []string {
 	if a.Redeemed() {
 		return []string{a.Processor}
 	}
+	return d.couldChargeUnredeemed(a.PayeeID)
+}
+
+func (d *directory) couldChargeUnredeemed(payeeID string) []string {
 	var ids []string
 	for id, party := range d.parties {
-		// One that always redeems did not charge; it is asked only if there is no other.
-		if d.Lists(id, a.PayeeID) && (!party.Redeems || d.AllRedeem(a.PayeeID)) {
+		// One that always redeems did not charge; it counts only if there is no other.
+		if d.Lists(id, payeeID) && (!party.Redeems || d.AllRedeem(payeeID)) {
 			ids = append(ids, id)
 		}
 	}
+	slices.Sort(ids)
 	return ids
 }
 

@@ -83,10 +83,11 @@ type Service struct {
 	chains   *mandate.Verifier
 	parties  *replicated[*directory]
 	callers  *replicated[*keyCache]
+	roster   *replicated[keyRoster]
 	adminKey keyHash
 	// keyChanges counts the fetches of a jwks_uri that found other keys.
 	keyChanges atomic.Int64
-	inquiries  chan budget.Attempt
+	inquiries  *inquiryQueues
 	webhooks   *webhook.Dispatcher
 
 	checking sync.Mutex // held while a check runs
@@ -101,7 +102,7 @@ func Start(ctx context.Context, pool *pgxpool.Pool, config Config) (*Service, er
 		return nil, err
 	}
 	s := &Service{config: config, pool: pool, chains: mandate.NewVerifier(), adminKey: hashKey(config.AdminKey)}
-	s.inquiries = make(chan budget.Attempt, maxInquiries)
+	s.roster = newKeyRoster(pool)
 	s.parties = &replicated[*directory]{pool: pool, column: "parties_version", load: s.loadDirectory}
 	s.callers = &replicated[*keyCache]{pool: pool, column: "keys_version", load: newKeyCache}
 	s.ledger = budget.Open(pool, budget.Config{
@@ -113,9 +114,9 @@ func Start(ctx context.Context, pool *pgxpool.Pool, config Config) (*Service, er
 		return nil, err
 	}
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.inquiries = newInquiryQueues(ctx, &s.workers)
 	s.every(ctx, deadlineInterval, "apply deadlines", s.ApplyDeadlines)
 	s.every(ctx, discoveryInterval, "refresh keys", s.refreshKeys)
-	s.startInquirers(ctx)
 	s.startWebhooks(ctx)
 	return s, nil
 }

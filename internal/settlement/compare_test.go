@@ -216,3 +216,27 @@ func TestPagesOfAttemptsMadeAtOneInstant(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailureIsProofOnlyFromTheOneProcessorThatCouldHaveCharged(t *testing.T) {
+	d := newDesk(t)
+	party := d.Cast.Processor.Party()
+	enrol := func(id string, redeems bool) {
+		party.Redeems = redeems
+		d.Admin.Put("/v1/parties/"+id, party).Is(http.StatusOK)
+	}
+	enrol(st.ProcessorID, false)
+	enrol("rival", false)
+	redeemed := d.submitted().Attempt.ID
+	declined, paid := d.Hold(d.Allow(10_00), 10_00).Attempt.ID, d.Hold(d.Allow(10_00), 10_00).Attempt.ID
+	d.Advance(time.Hour)
+	d.as(d.Admin, st.ProcessorID)
+	rows := declined + ",,10,EUR,failed\n" + paid + ",p1,10,EUR,paid\n" + redeemed + ",,10,EUR,failed"
+	d.finds(rows, true, "2 status_differs, 3 resolved, 4 resolved")
+	enrol(st.ProcessorID, true)
+	d.finds(rows, true, "2 status_differs")
+	d.stateIs(declined, "unknown")
+
+	enrol(st.ProcessorID, false)
+	enrol("rival", true)
+	d.finds(rows, true, "2 resolved")
+}

@@ -19,7 +19,7 @@ type Format struct {
 	Unit     string            // of amounts: "major" or "minor"
 	Decimal  string            // "." or ","; if blank, an amount that could have either is an error
 	Columns  map[string]string // a field to its column's name; a blank name leaves the field out
-	Words    map[string]string // a status word to what it means
+	Words    map[string]string // a status or type word to what it means
 	Currency string            // for a file with no currency column
 	Status   string            // for a file with no status column
 }
@@ -41,6 +41,20 @@ var defaultWords = map[status][]string{
 	pending:   {"pending", "processing", "submitted", "authorized", "authorised"},
 	refund:    {"refund", "refunded", "partiallyrefunded"},
 	ignored:   nil,
+}
+
+// paymentType is the meaning of a type word that marks the payment's own row. It is no status.
+const paymentType = "payment"
+
+// paymentTypes returns those words, folded.
+func (f Format) paymentTypes() []string {
+	words := []string{"", "payment", "charge", "sale", "purchase", "capture"}
+	for word, meaning := range f.Words {
+		if meaning == paymentType {
+			words = append(words, fold(word))
+		}
+	}
+	return words
 }
 
 // A field is something that a column can hold.
@@ -99,8 +113,11 @@ func (f Format) words() (map[string]status, error) {
 		}
 	}
 	for word, meaning := range f.Words {
+		if meaning == paymentType {
+			continue
+		}
 		if _, known := defaultWords[status(meaning)]; !known {
-			return nil, fmt.Errorf("--status %s=%s: the meaning must be one of %v", word, meaning, slices.Sorted(maps.Keys(defaultWords)))
+			return nil, fmt.Errorf("--status %s=%s: the meaning must be one of %v, or %s for a type", word, meaning, slices.Sorted(maps.Keys(defaultWords)), paymentType)
 		}
 		words[fold(word)] = status(meaning)
 	}

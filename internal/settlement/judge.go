@@ -110,7 +110,7 @@ func (c *Comparison) judgeStatus(m match, t tally) []Finding {
 	}
 	kind, obstacle := statusDiffers, ""
 	if (ours.State == "submitted" || ours.State == "unknown") && r.Status != refund {
-		if obstacle = c.obstacle(r, t); obstacle == "" {
+		if obstacle = c.obstacle(r, ours, t); obstacle == "" {
 			kind = resolvable
 		}
 	}
@@ -118,7 +118,7 @@ func (c *Comparison) judgeStatus(m match, t tally) []Finding {
 }
 
 // obstacle says why a row with an outcome does not prove it.
-func (c *Comparison) obstacle(r *row, t tally) string {
+func (c *Comparison) obstacle(r *row, ours *api.Charge, t tally) string {
 	switch {
 	case t.has(markDoubt):
 		return "; no proof, since a row has another amount or fits several attempts"
@@ -126,6 +126,8 @@ func (c *Comparison) obstacle(r *row, t tally) string {
 		return "; no proof, since another row contradicts or repeats it"
 	case r.Status == succeeded && r.PaymentID == "":
 		return "; no proof, since a success needs a payment_id"
+	case r.Status == failed && len(ours.OtherProcessors) > 0:
+		return fmt.Sprintf("; no proof, since nobody redeemed it and %q could have charged too", ours.OtherProcessors)
 	}
 	return ""
 }

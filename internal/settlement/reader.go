@@ -36,6 +36,7 @@ type FileError struct{ error }
 type Reader struct {
 	format  Format
 	words   map[string]status
+	types   []string // of a payment's own row
 	header  header
 	limit   *io.LimitedReader
 	records *csv.Reader
@@ -56,7 +57,7 @@ func NewReader(in io.Reader, format Format) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{format: format, words: words, header: h, limit: limit, records: h.records(text)}, h.check(format)
+	return &Reader{format: format, words: words, types: format.paymentTypes(), header: h, limit: limit, records: h.records(text)}, h.check(format)
 }
 
 // read returns up to n rows, and fewer only at the end of the file.

@@ -125,3 +125,19 @@ func TestARefundsOwnStatusIsNotThePayments(t *testing.T) {
 		t.Errorf("got %v, %v; want two refunds", rows, err)
 	}
 }
+
+func TestOnlyAPaymentsTypeStandsForThePayment(t *testing.T) {
+	const typed = "reference,amount,currency,status,type\na,5,EUR,settled,"
+	for _, word := range []string{"void", "voided", "chargeback", "payment_refund", "settled"} {
+		want := `line 2: the type "` + word + `" is unknown: give --status '` + word + `=MEANING'`
+		if _, err := readAll(typed+word, major); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v; want %s", err, want)
+		}
+	}
+	mapped := Format{Unit: "major", Words: map[string]string{"Settled": "payment", "chargeback": "refund"}}
+	for word, want := range map[string]status{"": succeeded, "Payment": succeeded, "charge": succeeded, "settled": succeeded, "chargeback": refund} {
+		if rows, err := readAll(typed+word, mapped); err != nil || len(rows) != 1 || rows[0].Status != want {
+			t.Errorf("the type %q gave %v, %v; want %s", word, rows, err, want)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -28,15 +29,26 @@ func (r *Reader) parse(cells []string, into *row) (err error) {
 	if into.Status = r.words[fold(word)]; into.Status == "" {
 		return fmt.Errorf("the status %.80q is unknown: give --status '%.80[1]s=MEANING', with succeeded, failed, pending, refund or ignore", word)
 	}
-	if err := r.parseIDs(cells, into); err != nil {
+	if err := cmp.Or(r.parseType(cells, into), r.parseIDs(cells, into)); err != nil {
 		return err
 	}
 	var negative bool
 	into.Amount, negative, err = r.format.parseAmount(r.cell(cells, amountField), cmp.Or(r.cell(cells, currencyField), r.format.Currency))
-	if negative || r.words[fold(r.cell(cells, typeField))] == refund {
-		into.Status = refund // whose own status says nothing of the payment
+	if negative {
+		into.Status = refund
 	}
 	return err
+}
+
+// parseType keeps the status only of the payment's own row: a void that succeeded is no payment that did.
+func (r *Reader) parseType(cells []string, into *row) error {
+	switch word := r.cell(cells, typeField); {
+	case r.words[fold(word)] == refund:
+		into.Status = refund
+	case !slices.Contains(r.types, fold(word)):
+		return fmt.Errorf("the type %.80q is unknown: give --status '%.80[1]s=MEANING', with payment, refund or ignore", word)
+	}
+	return nil
 }
 
 func (r *Reader) parseIDs(cells []string, into *row) error {

@@ -13,6 +13,8 @@ type Charge struct {
 	State     string         `json:"state"`
 	Amount    mandate.Amount `json:"amount"`
 	PaymentID string         `json:"payment_id,omitempty"`
+	// OtherProcessors could have charged too, so this one's failure proves nothing. Only a look-up gives them.
+	OtherProcessors []string `json:"other_processors,omitempty"`
 }
 
 // A ChargeQuery selects one processor's attempts by when they were made. From is included, To is not.

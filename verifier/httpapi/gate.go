@@ -63,15 +63,27 @@ func (g *gate) admit(next echo.HandlerFunc) echo.HandlerFunc {
 
 // identify fails only for a caller past its rate: whether a call needs a key is for [allow] to say.
 func (g *gate) identify(request *http.Request, t *ticket) error {
-	if scheme, secret, _ := strings.Cut(request.Header.Get(echo.HeaderAuthorization), " "); strings.EqualFold(scheme, "Bearer") {
-		secret = strings.TrimSpace(secret)
-		key := maphash.String(g.seed, secret)
-		if t.caller, t.unidentified = g.authenticate(request.Context(), key, secret); t.unidentified == nil {
-			t.lane = &g.room.keyed
-			overload.Favour(request.Context())
-			return rateError(g.keys.Allow(key, time.Now()), "this key", g.rates.PerKey)
+	scheme, secret, _ := strings.Cut(request.Header.Get(echo.HeaderAuthorization), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return g.countAddress(request)
+	}
+	ctx, secret := request.Context(), strings.TrimSpace(secret)
+	key := maphash.String(g.seed, secret)
+	var pastRate error
+	if !g.keys.Knows(key) { // counted first, so that the rate bounds the look-ups
+		if pastRate = g.countAddress(request); pastRate != nil && !g.service.RecognisesKey(ctx, secret) {
+			return pastRate
 		}
 	}
+	if t.caller, t.unidentified = g.authenticate(ctx, key, secret); t.unidentified != nil {
+		return pastRate
+	}
+	t.lane = &g.room.keyed
+	overload.Favour(ctx)
+	return rateError(g.keys.Allow(key, time.Now()), "this key", g.rates.PerKey)
+}
+
+func (g *gate) countAddress(request *http.Request) error {
 	return rateError(g.addresses.Allow(overload.Network(request.RemoteAddr), time.Now()), "without a valid key, this address", g.rates.PerAddress)
 }
 

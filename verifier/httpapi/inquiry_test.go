@@ -3,6 +3,7 @@ package httpapi_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -92,4 +93,44 @@ func TestOneProcessorsErrorDoesNotFreeWhatAnotherMayHaveCharged(t *testing.T) {
 	silent.answers(second.Paid)
 	s.Advance(time.Hour)
 	s.Eventually("the attempt has succeeded", func() bool { return standsAt(s, held) == "succeeded" })
+}
+
+func TestAHungProcessorDelaysOnlyItsOwnInquiries(t *testing.T) {
+	s := start(t)
+	const attempts, atOnce = 12, 8
+	var hanging atomic.Int64
+	release := make(chan struct{})
+	hung := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		hanging.Add(1)
+		<-release
+		w.WriteHeader(http.StatusNoContent)
+	}))
+	t.Cleanup(hung.Close)
+	answer := sync.OnceFunc(func() { close(release) })
+	t.Cleanup(answer)
+	party := s.Cast.Processor.Party()
+	party.StatusURL = hung.URL
+	s.Admin.Put("/v1/parties/"+st.ProcessorID, party).Is(http.StatusOK)
+	for n := range int64(attempts) {
+		s.Redeem(s.Hold(s.Allow(60_00), 2_00+n))
+	}
+	for range 3 {
+		s.Advance(time.Hour)
+	}
+	s.Eventually("the processor hangs", func() bool { return hanging.Load() >= atOnce })
+
+	second := s.Cast.Processor
+	second.Key = fixtures.NewKey(sdjwt.ES256)
+	openDesk(t, s, "second", second, false).answers(second.Paid)
+	held := s.Hold(s.Allow(1_00), 1_00)
+	s.Advance(time.Hour)
+	s.Eventually("the other processor's receipt is applied", func() bool { return standsAt(s, held) == "succeeded" })
+	equal(t, "inquiries that hang", hanging.Load(), atOnce)
+
+	answer()
+	s.Eventually("each attempt is asked about", func() bool { return hanging.Load() >= attempts })
+	s.Verifier.Close()
+	if asked := hanging.Load(); asked > attempts+1 {
+		t.Errorf("%d attempts caused %d inquiries", attempts, asked)
+	}
 }

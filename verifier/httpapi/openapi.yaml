@@ -1218,6 +1218,10 @@ components:
               state: {$ref: "#/components/schemas/State"}
               amount: {$ref: "#/components/schemas/Amount"}
               payment_id: {type: string}
+              other_processors:
+                type: array
+                items: {type: string}
+                description: In a look-up, the other processors that could have charged an attempt that nobody redeemed. If there are any, this processor's failure does not prove that the attempt failed.
         next: {$ref: "#/components/schemas/Next"}
     Attempts:
       type: object
