@@ -36,6 +36,7 @@ type book struct {
 	newRoutes  map[string][]Key
 	configured map[string]*Account
 	statements []Statement
+	totals     totalChanges
 }
 
 type none = struct{}

@@ -34,6 +34,13 @@ var invariants = map[string]string{
 			(SELECT type FROM events WHERE attempt_id = a.id AND attempt_id <> '' AND type LIKE 'attempt.%' ORDER BY seq DESC LIMIT 1)`,
 	"attempts without their evidence": `
 		SELECT id FROM attempts a LEFT JOIN events e USING (account, seq) WHERE e.attempt_id IS DISTINCT FROM id OR payment_mandate = ''`,
+	"totals that differ from the attempts": `
+		SELECT account || ' ' || name FROM (
+			SELECT account, name, count, amount FROM totals WHERE account <> ''
+			UNION ALL SELECT c.* FROM total_changes, unnest(accounts, names, counts, amounts) AS c
+			UNION ALL SELECT account, currency, -1, -amount FROM live
+			UNION ALL SELECT account, details->'ending'->>'reason', -1, 0 FROM attempts WHERE state = 'refused') t
+		GROUP BY account, name HAVING sum(count) <> 0 OR sum(amount) <> 0`,
 	"deadlines out of place":    `SELECT id FROM attempts WHERE (deadline IS NOT NULL) <> (state IN ('review', 'pending', 'submitted', 'unknown'))`,
 	"secrets in events":         `SELECT type FROM events WHERE data::text ~ '"(pm|mt)_'`,
 	"credentials kept too long": `SELECT id FROM attempts WHERE details->'credential' IS NOT NULL AND state NOT IN ('submitted', 'unknown')`,

@@ -25,6 +25,8 @@ type Mandate struct {
 // MandateDetails is the part of a mandate that the database does not check.
 type MandateDetails struct {
 	Terms mandate.Terms `json:"terms"`
+	// FirstSeq is the event that first accepted it, which holds its chain.
+	FirstSeq int64 `json:"first_seq,omitzero"`
 	// UsedAt is the time of each use, oldest first, if the terms space them.
 	UsedAt []time.Time `json:"used_at,omitempty"`
 	// Clients presented it; Closers are those of them that closed it directly.

@@ -100,6 +100,7 @@ func (tx *transaction) commit() {
 	tx.storeRoutes()
 	tx.storeEvents()
 	tx.storeExceptions()
+	tx.storeTotals()
 	tx.storeOutbox()
 	for _, statement := range tx.book.statements {
 		tx.next.Queue(statement.SQL, statement.Args...)

@@ -30,7 +30,9 @@ func (b *book) move(a *Attempt, to State, actor string, data EventData) int64 {
 	if !to.Holds() {
 		a.Credential = ""
 	}
+	b.totals.count(a, -1)
 	a.State, a.Deadline = to, time.Time{}
+	b.totals.count(a, +1)
 	b.attempts.touch(a.Key)
 	data.Amount, data.Counters = a.Amount, countersOf(mandates)
 	seq := b.recordFor(a, "attempt."+string(to), actor, data)

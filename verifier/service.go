@@ -117,6 +117,7 @@ func Start(ctx context.Context, pool *pgxpool.Pool, config Config) (*Service, er
 	s.inquiries = newInquiryQueues(ctx, &s.workers)
 	s.every(ctx, deadlineInterval, "apply deadlines", s.ApplyDeadlines)
 	s.every(ctx, discoveryInterval, "refresh keys", s.refreshKeys)
+	s.every(ctx, foldInterval, "add up totals", s.ledger.FoldTotals)
 	s.startWebhooks(ctx)
 	return s, nil
 }
