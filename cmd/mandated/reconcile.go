@@ -48,7 +48,7 @@ It exits 0 if all agrees, 1 on differences, 2 on misuse or a bad file, and 3 if 
 	flags.StringVar(&r.format.Unit, "unit", "", "the amounts' unit: major (38.20) or minor (3820)")
 	flags.StringVar(&r.format.Decimal, "decimal", "", "the decimal `mark`, . or , for amounts such as 1.234")
 	flags.StringToStringVar(&r.format.Columns, "column", nil, "`FIELD=NAME` of the column for attempt_id, idempotency_key, reference, payment_id, amount, currency, status or type")
-	flags.StringToStringVar(&r.format.Words, "status", nil, "`WORD=MEANING`: succeeded, failed, pending, refund or ignore")
+	flags.StringToStringVar(&r.format.Words, "status", nil, "`WORD=MEANING`: succeeded, failed, pending, payment, refund or ignore")
 	flags.StringVar(&r.format.Currency, "currency", "", "every row's currency `code`, if there is no such column")
 	flags.StringVar(&r.format.Status, "assume-status", "", "every row's status `word`, if there is no such column")
 	flags.BoolVar(&r.apply, "apply", false, "resolve the submitted and unknown attempts whose outcome the file proves")
