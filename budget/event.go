@@ -32,9 +32,10 @@ type EventData struct {
 	AP2Version   string                `json:"ap2_version,omitempty"`
 	Presentation *mandate.Presentation `json:"-"`
 	Receipt      string                `json:"receipt,omitempty"`
-	// Relied, VerifiedAt and SettingsSeq say under which keys, at what time and
-	// under which of the account's settings they were judged.
+	// Relied, Audiences, VerifiedAt and SettingsSeq say under which keys and names of
+	// ours, at what time and under which of the account's settings they were judged.
 	Relied      []mandate.Reliance `json:"relied,omitempty"`
+	Audiences   []string           `json:"aud,omitempty"`
 	VerifiedAt  time.Time          `json:"verified_at,omitzero"`
 	SettingsSeq int64              `json:"settings_seq,omitzero"`
 

@@ -15,10 +15,11 @@ type Presentation struct {
 	Client  string
 	DryRun  bool
 	// Evidence is what the agent sent, and Assessment what the stateless checks
-	// made of it at VerifiedAt.
+	// made of it at VerifiedAt, for Audiences.
 	Evidence   mandate.Presentation
 	Assessment *mandate.Assessment
 	VerifiedAt time.Time
+	Audiences  []string
 	// Acceptance is the receipt to keep if it is accepted. The caller signs it
 	// beforehand, so that the one writer does not have to; it must never be shown otherwise.
 	Acceptance string
@@ -139,6 +140,7 @@ func (r *reservation) accept(b *book, a *Attempt, mandates []*Mandate) {
 	for _, m := range mandates {
 		if b.mandates.get(m.Key) == nil {
 			m.fixBudget()
+			m.FirstSeq = b.account(a.Account).LastSeq + 1
 			b.mandates.add(m.Key, m)
 			b.owners.add(m.ID, &m.Key)
 		}
@@ -157,6 +159,7 @@ func (r *reservation) accept(b *book, a *Attempt, mandates []*Mandate) {
 func (r *reservation) refuse(b *book, a *Attempt, mandates []*Mandate, why *mandate.Refusal, retryAt time.Time) {
 	a.State, a.Secret, a.Ending = Refused, "", b.ending(a, why)
 	a.Ending.RetryAt = retryAt
+	b.totals.count(a, +1)
 	data := r.open(b, a, mandates)
 	data.Amount, data.Counters, data.Reason, data.Receipt = a.Amount, countersOf(mandates), why.Reason, a.Ending.Receipt
 	b.recordFor(a, "attempt."+string(Refused), r.actor(), data)
@@ -188,7 +191,7 @@ func (r *reservation) open(b *book, a *Attempt, mandates []*Mandate) EventData {
 }
 
 func (r *reservation) evidence() EventData {
-	return EventData{AP2Version: mandate.Version, Presentation: &r.Evidence, Relied: r.Assessment.Relied, VerifiedAt: r.VerifiedAt}
+	return EventData{AP2Version: mandate.Version, Presentation: &r.Evidence, Relied: r.Assessment.Relied, Audiences: r.Audiences, VerifiedAt: r.VerifiedAt}
 }
 
 func (r *reservation) actor() string { return "agent:" + r.Client }

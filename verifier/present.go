@@ -23,6 +23,7 @@ func (s *Service) Present(ctx context.Context, caller Caller, request api.Presen
 	}
 	decision, err := s.decide(ctx, budget.Presentation{
 		Account: account, Client: caller.Client, DryRun: request.DryRun, Evidence: evidenceOf(request), VerifiedAt: s.config.Now().UTC(),
+		Audiences: s.config.Audiences,
 	})
 	if err != nil {
 		return api.Decision{}, advised(err)
@@ -77,7 +78,7 @@ func (s *Service) assess(ctx context.Context, p *budget.Presentation, parties *d
 	listed := func(issuer string) bool {
 		return slices.ContainsFunc(signers(), func(signer budget.Signer) bool { return signer.Issuer == issuer })
 	}
-	policy := mandate.Policy{Audiences: s.config.Audiences, Now: p.VerifiedAt, Prefer: listed}
+	policy := mandate.Policy{Audiences: p.Audiences, Now: p.VerifiedAt, Prefer: listed}
 	noKeys := parties.withKeys(ctx, func(trust *mandate.Trust) (*mandate.Refusal, string) {
 		if assessment, err = s.chains.Assess(p.Evidence, trust, policy); err == nil {
 			return assessment.Refusal, assessment.Payment.Payee.ID

@@ -14,6 +14,7 @@ func newAttempt() *cobra.Command {
 	return recordGroup("attempt", "Look up payments, by id or reference, and end those that are stuck",
 		getCommand("attempt", (*client.Client).Attempt, showAttempt),
 		newAttemptList(),
+		newAttemptExport(),
 		historyCommand("attempt", (*client.Client).AttemptHistory),
 		endCommand("attempt", "cancel", "Release an attempt that nobody can have charged", (*client.Client).Cancel, showAttempt),
 		newAttemptResolve(),
@@ -28,6 +29,10 @@ func newAttemptList() *cobra.Command {
 		showAttemptTable(out, page.Attempts)
 		out.more(page.Next)
 	})
+	return withAttemptFilters(cmd, &q)
+}
+
+func withAttemptFilters(cmd *cobra.Command, q *api.AttemptQuery) *cobra.Command {
 	flags, formats := cmd.Flags(), []string{time.RFC3339, time.DateOnly}
 	flags.StringVar(&q.Account, "account", "", "only this account's")
 	flags.StringVar(&q.MandateID, "mandate", "", "only under the open mandate with this `id`")

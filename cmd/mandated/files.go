@@ -23,6 +23,10 @@ const maxFileSize = 1 << 20
 
 // readText reads a file, or standard input for "-", as UTF-8. Its errors, like those of the other readers, are misuse.
 func readText(cmd *cobra.Command, path string) ([]byte, error) {
+	return readTextUpTo(cmd, path, maxFileSize)
+}
+
+func readTextUpTo(cmd *cobra.Command, path string, limit int) ([]byte, error) {
 	in := cmd.InOrStdin()
 	if path != "-" {
 		file, err := os.Open(path)
@@ -32,12 +36,12 @@ func readText(cmd *cobra.Command, path string) ([]byte, error) {
 		defer file.Close()
 		in = file
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(in, textunicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(in, textunicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	switch {
 	case err != nil:
 		return nil, misuse{err}
-	case len(text) > maxFileSize:
-		return nil, misusef("%s is larger than 1 MiB", fileName(path))
+	case len(text) > limit:
+		return nil, misusef("%s is larger than %d MiB", fileName(path), limit>>20)
 	case len(bytes.TrimSpace(text)) == 0:
 		return nil, misusef("%s is empty", fileName(path))
 	}

@@ -44,15 +44,22 @@ func get[Out any](ctx context.Context, c *Client, path string) (Out, error) {
 }
 
 func list[Out any](ctx context.Context, c *Client, path string, query any) (out Out, err error) {
+	if path, err = withQuery(path, query); err != nil {
+		return out, err
+	}
+	return get[Out](ctx, c, path)
+}
+
+func withQuery(path string, query any) (string, error) {
 	values, err := queryEncoder.Encode(query)
 	if err != nil {
-		return out, fmt.Errorf("GET %s: %w", path, err)
+		return "", fmt.Errorf("GET %s: %w", path, err)
 	}
 	maps.DeleteFunc(values, func(_ string, value []string) bool { return value[0] == "" })
 	if len(values) > 0 {
 		path += "?" + values.Encode()
 	}
-	return get[Out](ctx, c, path)
+	return path, nil
 }
 
 var queryEncoder = func() *form.Encoder {

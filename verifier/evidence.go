@@ -1,0 +1,41 @@
+package verifier
+
+import (
+	"context"
+
+	"github.com/mandated-ap2/mandated/internal/evidence"
+)
+
+// Explain works an attempt's decision out again from what was recorded. It does not wait for the log.
+func (s *Service) Explain(ctx context.Context, caller Caller, name string) (evidence.Explanation, error) {
+	a, err := s.find(ctx, caller, name)
+	if err != nil {
+		return evidence.Explanation{}, err
+	}
+	decision, err := s.ledger.Event(ctx, a.Account, a.Seq)
+	if err != nil {
+		return evidence.Explanation{}, err
+	}
+	return evidence.Explain(&decision)
+}
+
+// Evidence returns the bundle that proves an attempt to a third party.
+func (s *Service) Evidence(ctx context.Context, caller Caller, name string) (*evidence.Bundle, error) {
+	a, err := s.find(ctx, caller, name)
+	if err != nil {
+		return nil, err
+	}
+	seqs, err := evidence.Gather(ctx, s.ledger, a)
+	if err != nil {
+		return nil, err
+	}
+	checkpoint, entries, err := s.prove(ctx, a.Account, seqs)
+	if err != nil {
+		return nil, err
+	}
+	published, err := s.SigningKeys(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return evidence.New(a.ID, checkpoint, entries, published, s.config.SigningKey)
+}
