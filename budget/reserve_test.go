@@ -237,9 +237,9 @@ func TestAPauseStopsOnlyNewPaymentsOnEveryReplica(t *testing.T) {
 	first, next := w.payment(1), w.payment(1)
 	pending, submitted := w.present(first, ok), w.attemptIn(Submitted, w.payment(1))
 	other := w.replica(w.pool)
-	w.check(other.SetPaused(t.Context(), "admin", true))
+	w.check(other.SetPaused(t.Context(), "admin", true, ""))
 	w.leavesNoTrace(func() {
-		w.check(other.SetPaused(t.Context(), "admin", true))
+		w.check(other.SetPaused(t.Context(), "admin", true, ""))
 		w.present(next, ErrPaused.Error())
 		w.present(next.with(from("nobody")), ErrPaused.Error())
 		w.equal("broken chain", reasonOf(w.MayRefuse(t.Context(), "alice", mandate.Identity{})), ErrPaused.Error())
@@ -252,7 +252,7 @@ func TestAPauseStopsOnlyNewPaymentsOnEveryReplica(t *testing.T) {
 	w.check(err)
 	w.equal("paused", paused, true)
 
-	w.check(other.SetPaused(t.Context(), "admin", false))
+	w.check(other.SetPaused(t.Context(), "admin", false, ""))
 	w.present(next, ok)
 	w.redeem(pending, "psp", ok)
 	w.equal("events", column(w.history(EventFilter{}), func(e *Event) string { return e.Type }), []string{"service.paused", "service.resumed"})

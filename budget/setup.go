@@ -33,12 +33,12 @@ func (l *Ledger) ChangeSetup(ctx context.Context, change SetupChange) error {
 }
 
 // SetPaused stops or resumes new presentations and first redemptions, at once and on every replica.
-func (l *Ledger) SetPaused(ctx context.Context, actor string, paused bool) error {
+func (l *Ledger) SetPaused(ctx context.Context, actor string, paused bool, note string) error {
 	_, err := run(ctx, l, func(b *book) { b.accounts.want(serviceAccount) }, func(b *book) (none, error) {
 		if b.paused != paused {
 			b.paused = paused
 			b.statements = append(b.statements, Statement{`UPDATE service SET paused = $1`, []any{paused}})
-			b.record(Event{Type: map[bool]string{true: "service.paused", false: "service.resumed"}[paused], Actor: actor})
+			b.record(Event{Type: map[bool]string{true: "service.paused", false: "service.resumed"}[paused], Actor: actor, Data: EventData{Note: note}})
 		}
 		return none{}, nil
 	})

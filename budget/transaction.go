@@ -102,6 +102,7 @@ func (tx *transaction) commit() {
 	tx.storeExceptions()
 	tx.storeTotals()
 	tx.storeOutbox()
+	tx.storeLogQueue()
 	for _, statement := range tx.book.statements {
 		tx.next.Queue(statement.SQL, statement.Args...)
 	}

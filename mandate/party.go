@@ -49,11 +49,14 @@ type Party struct {
 	Redeems     bool        `json:"redeems,omitzero"`       // processors only: it never charges without redeeming
 	Website     string      `json:"website,omitempty"`      // merchants only
 	StatusURL   string      `json:"status_url,omitempty"`   // processors only: where it answers about an unknown attempt
+
+	CheckoutURL string `json:"checkout_url,omitempty"` // merchants only: where it signs a cart's checkout
+	CompleteURL string `json:"complete_url,omitempty"` // merchants only: where it takes a token and places the order
 }
 
 // Validate reports the first thing that keeps the party from being enrolled.
 func (p Party) Validate() error {
-	return cmp.Or(p.validateSettings(), p.validateKeys(), p.validatePayees(), validateOptionalID("iss", p.Iss), validateOptionalID("website", p.Website))
+	return cmp.Or(p.validateSettings(), p.validateURLs(), p.validateKeys(), p.validatePayees(), validateOptionalID("iss", p.Iss), validateOptionalID("website", p.Website))
 }
 
 func (p Party) validateSettings() error {
@@ -66,12 +69,27 @@ func (p Party) validateSettings() error {
 		return fmt.Errorf("budget_units and decoys are settings of an issuer, and the role is %s", p.Role)
 	case p.Role != Processor && p.Redeems:
 		return fmt.Errorf("redeems is a setting of a processor, and the role is %s", p.Role)
-	case p.Role != Processor && p.StatusURL != "":
-		return fmt.Errorf("status_url is a setting of a processor, and the role is %s", p.Role)
-	case p.StatusURL != "" && CheckURL(p.StatusURL) != nil:
-		return fmt.Errorf("status_url %w", CheckURL(p.StatusURL))
 	case p.Role != MerchantRole && p.Website != "":
 		return fmt.Errorf("website is a setting of a merchant, and the role is %s", p.Role)
+	}
+	return nil
+}
+
+func (p Party) validateURLs() error {
+	return cmp.Or(
+		p.validateURL("status_url", p.StatusURL, Processor),
+		p.validateURL("checkout_url", p.CheckoutURL, MerchantRole),
+		p.validateURL("complete_url", p.CompleteURL, MerchantRole),
+	)
+}
+
+func (p Party) validateURL(name, rawURL string, of Role) error {
+	switch err := CheckURL(rawURL); {
+	case rawURL == "":
+	case p.Role != of:
+		return fmt.Errorf("%s is a setting of a %s, and the role is %s", name, of, p.Role)
+	case err != nil:
+		return fmt.Errorf("%s %w", name, err)
 	}
 	return nil
 }

@@ -27,7 +27,10 @@ func newKeyCache(context.Context, *keyCache) (*keyCache, error) {
 
 // Authenticate returns the holder of an API key.
 func (s *Service) Authenticate(ctx context.Context, secret string) (Caller, error) {
-	hash := hashKey(secret)
+	return s.holderOf(ctx, hashKey(secret))
+}
+
+func (s *Service) holderOf(ctx context.Context, hash keyHash) (Caller, error) {
 	if hash == s.adminKey { // the time that this takes tells only about the hash
 		return Caller{Role: api.Admin, Client: "operator"}, nil
 	}

@@ -71,10 +71,7 @@ func (s *Service) Exceptions(ctx context.Context, caller Caller, q api.Exception
 
 // CloseException records that a person has dealt with an exception.
 func (s *Service) CloseException(ctx context.Context, caller Caller, id string, request api.Closing) (api.Exception, error) {
-	e, err := s.ledger.Exception(ctx, id)
-	if err == nil && !caller.reaches(e.Account) {
-		err = budget.ErrNotFound
-	}
+	e, err := s.findException(ctx, caller, id)
 	if err == nil {
 		e, err = s.ledger.CloseException(ctx, caller.actor(), e.Key, request.Note)
 	}

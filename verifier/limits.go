@@ -38,7 +38,11 @@ func (s *Service) editLimits(ctx context.Context, caller Caller, id string, edit
 // Review approves or denies an attempt that waits for a person.
 func (s *Service) Review(ctx context.Context, caller Caller, name string, r api.Review) (api.Attempt, error) {
 	return s.changeAttempt(ctx, caller, name, func(a *budget.Attempt, parties *directory) (budget.Attempt, error) {
-		return s.ledger.Review(ctx, caller.actor(), a.Key, *r.Approve, r.Note, parties)
+		reviewed, err := s.ledger.Review(ctx, caller.actor(), a.Key, *r.Approve, r.Note, parties)
+		if err == nil {
+			s.wakeQuote(ctx, a.Account, a.ID)
+		}
+		return reviewed, err
 	})
 }
 

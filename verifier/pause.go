@@ -8,7 +8,7 @@ import (
 
 // SetPause stops or resumes new presentations and first redemptions, at once and on every replica.
 func (s *Service) SetPause(ctx context.Context, caller Caller, request api.Pause) (api.Pause, error) {
-	return request, s.ledger.SetPaused(ctx, caller.actor(), *request.Paused)
+	return api.Pause{Paused: request.Paused}, s.ledger.SetPaused(ctx, caller.actor(), *request.Paused, request.Note)
 }
 
 // Pause says whether payments are paused.

@@ -9,6 +9,7 @@ package verifier
 import (
 	"cmp"
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -20,6 +21,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/mandated-ap2/mandated/budget"
+	"github.com/mandated-ap2/mandated/internal/sequencer"
 	"github.com/mandated-ap2/mandated/internal/webhook"
 	"github.com/mandated-ap2/mandated/mandate"
 	"github.com/mandated-ap2/mandated/sdjwt"
@@ -31,6 +33,9 @@ const (
 	DefaultTokenTTL       = 5 * time.Minute
 	DefaultReceiptTimeout = 15 * time.Minute
 	DefaultMaxUnknownAge  = 24 * time.Hour
+
+	DefaultPayWait           = 3 * time.Second
+	DefaultCompletionTimeout = 20 * time.Second
 )
 
 // MinAdminKeyLength is the length of the shortest [Config.AdminKey].
@@ -40,6 +45,17 @@ const MinAdminKeyLength = 32
 type Config struct {
 	SigningKey *sdjwt.PrivateKey // ES256; signs our receipts
 	AdminKey   string            // an admin's API key on this replica
+
+	// LogKey signs the audit log's checkpoints. Without one, each start publishes a new key.
+	LogKey ed25519.PrivateKey
+	// Charger takes the payments that no merchant completes. It may be nil.
+	Charger Charger
+	// NewCharger, if set, makes the Charger when the service starts.
+	NewCharger func(context.Context, ChargerHost) (HostedCharger, error)
+
+	// PayWait is how long [Service.PayQuote] waits for an outcome, and
+	// CompletionTimeout how long a complete_url or the Charger has for one try.
+	PayWait, CompletionTimeout time.Duration
 
 	Audiences      []string
 	Issuer         string // of our receipts; the first audience by default
@@ -57,20 +73,27 @@ func (c *Config) complete() error {
 	if c.Now == nil {
 		c.Now = time.Now
 	}
+	if c.LogKey == nil {
+		_, c.LogKey, _ = ed25519.GenerateKey(nil) // the system's random source cannot fail
+	}
 	c.Issuer = cmp.Or(c.Issuer, c.Audiences[0])
 	c.TokenTTL = cmp.Or(c.TokenTTL, DefaultTokenTTL)
 	c.ReceiptTimeout = cmp.Or(c.ReceiptTimeout, DefaultReceiptTimeout)
 	c.MaxUnknownAge = cmp.Or(c.MaxUnknownAge, DefaultMaxUnknownAge)
+	c.PayWait = cmp.Or(c.PayWait, DefaultPayWait)
+	c.CompletionTimeout = cmp.Or(c.CompletionTimeout, DefaultCompletionTimeout)
 	c.Log = cmp.Or(c.Log, slog.Default())
 	switch {
 	case c.SigningKey == nil:
 		return errors.New("a signing key is required")
+	case len(c.LogKey) != ed25519.PrivateKeySize:
+		return fmt.Errorf("the log key has %d bytes, and needs %d", len(c.LogKey), ed25519.PrivateKeySize)
 	case len(c.AdminKey) < MinAdminKeyLength:
 		return fmt.Errorf("the admin key has %d characters, and needs at least %d", len(c.AdminKey), MinAdminKeyLength)
 	case slices.Contains(c.Audiences, ""):
 		return errors.New("an audience cannot be empty")
-	case min(c.TokenTTL, c.ReceiptTimeout, c.MaxUnknownAge) < 0:
-		return errors.New("TokenTTL, ReceiptTimeout and MaxUnknownAge must be positive")
+	case min(c.TokenTTL, c.ReceiptTimeout, c.MaxUnknownAge, c.PayWait, c.CompletionTimeout) < 0:
+		return errors.New("TokenTTL, ReceiptTimeout, MaxUnknownAge, PayWait and CompletionTimeout must be positive")
 	}
 	return nil
 }
@@ -90,26 +113,39 @@ type Service struct {
 	inquiries  *inquiryQueues
 	webhooks   *webhook.Dispatcher
 
+	auditLog *sequencer.Log
+
+	quotes quoteStore
+	turns  quoteTurns
+
 	checking sync.Mutex // held while a check runs
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
 }
 
-// Start publishes the signing key and starts the service's background work. The database must be migrated.
+// Start publishes the replica's keys and starts the service's background work. The database must be migrated.
 func Start(ctx context.Context, pool *pgxpool.Pool, config Config) (*Service, error) {
 	if err := config.complete(); err != nil {
 		return nil, err
 	}
 	s := &Service{config: config, pool: pool, chains: mandate.NewVerifier(), adminKey: hashKey(config.AdminKey)}
 	s.roster = newKeyRoster(pool)
+	var err error
+	if s.auditLog, err = sequencer.Open(ctx, pool); err != nil {
+		return nil, err
+	}
 	s.parties = &replicated[*directory]{pool: pool, column: "parties_version", load: s.loadDirectory}
 	s.callers = &replicated[*keyCache]{pool: pool, column: "keys_version", load: newKeyCache}
 	s.ledger = budget.Open(pool, budget.Config{
 		Now: config.Now, Sign: s.sign, Log: config.Log,
 		TokenTTL: config.TokenTTL, ReceiptTimeout: config.ReceiptTimeout, MaxUnknownAge: config.MaxUnknownAge,
 	})
-	if err := s.publishSigningKey(ctx); err != nil {
+	if err := s.publishKeys(ctx); err != nil {
+		s.ledger.Close()
+		return nil, err
+	}
+	if err := s.startCharger(ctx); err != nil {
 		s.ledger.Close()
 		return nil, err
 	}
@@ -118,7 +154,10 @@ func Start(ctx context.Context, pool *pgxpool.Pool, config Config) (*Service, er
 	s.every(ctx, deadlineInterval, "apply deadlines", s.ApplyDeadlines)
 	s.every(ctx, discoveryInterval, "refresh keys", s.refreshKeys)
 	s.every(ctx, foldInterval, "add up totals", s.ledger.FoldTotals)
+	s.every(ctx, sequenceInterval, "sequence the audit log", s.SequenceLog)
 	s.startWebhooks(ctx)
+	s.resumeCharges(ctx)
+	s.startQuotes(ctx)
 	return s, nil
 }
 
@@ -129,6 +168,9 @@ func (s *Service) Close() {
 	s.webhooks.Wait()
 	s.ledger.Close()
 }
+
+// Now is the time by the clock that the service decides with.
+func (s *Service) Now() time.Time { return s.config.Now() }
 
 // Healthy reports whether the database answers.
 func (s *Service) Healthy(ctx context.Context) error { return budget.Unavailable(s.pool.Ping(ctx)) }

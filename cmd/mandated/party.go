@@ -52,7 +52,9 @@ func newPartyPut() *cobra.Command {
 	flags.BoolVar(&o.Redeems, "redeems", false, "a processor never charges without redeeming")
 	flags.StringVar(&o.Website, "website", "", "a merchant's `URL`")
 	flags.StringVar(&o.StatusURL, "status-url", "", "`URL` where a processor answers about an unknown attempt")
-	o.file.replaces(cmd, "role", "key", "jwks-uri", "x509-root", "iss", "payee", "budget-units", "decoys", "redeems", "website", "status-url")
+	flags.StringVar(&o.CheckoutURL, "checkout-url", "", "`URL` where a merchant signs a cart's checkout, for quotes")
+	flags.StringVar(&o.CompleteURL, "complete-url", "", "`URL` where a merchant takes a quote's token and places the order")
+	o.file.replaces(cmd, "role", "key", "jwks-uri", "x509-root", "iss", "payee", "budget-units", "decoys", "redeems", "website", "status-url", "checkout-url", "complete-url")
 	cmd.MarkFlagsOneRequired("file", "role")
 	return cmd
 }
@@ -110,6 +112,8 @@ func showParty(out *sheet, p api.Party) {
 	out.field("Payees", p.Payees...)
 	out.field("Website", p.Website)
 	out.field("Status at", p.StatusURL)
+	out.field("Checkout at", p.CheckoutURL)
+	out.field("Complete at", p.CompleteURL)
 	out.field("Budget units", string(p.BudgetUnits))
 	switch p.Role {
 	case mandate.Issuer:

@@ -28,9 +28,10 @@ func (o *serveOptions) welcomeToSandbox(out io.Writer, url string) {
 	fmt.Fprintf(out, `The sandbox is listening on %s
 Its keys are in %s
 It has the account %q, with the instrument %q. No money moves.
+The example merchant %q has the cart %q, for quotes.
 
 In another shell, sign a mandate ('mandated mint --help') and present it ('mandated present --help').
-`, url, sandbox.In(o.DataDir), sandbox.Account, fixtures.Card.ID)
+`, url, sandbox.In(o.DataDir), sandbox.Account, fixtures.Card.ID, sandbox.ShopID, sandbox.ShopCart)
 	if usual, _ := sandbox.DataDir(); usual != o.DataDir {
 		fmt.Fprintf(out, "There, first set %s to %s\n", sandbox.DataDirVariable, o.DataDir)
 	}

@@ -1,6 +1,9 @@
 package replica
 
 import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,6 +22,7 @@ import (
 const (
 	AdminKeyFile   = "admin.key"
 	signingKeyFile = "signing.jwk"
+	logKeyFile     = "log.key"
 )
 
 func loadKeys(dataDir string, config *verifier.Config) error {
@@ -37,7 +41,24 @@ func loadKeys(dataDir string, config *verifier.Config) error {
 	if json.Unmarshal(text, &config.SigningKey) != nil { // its error could quote the key
 		return fmt.Errorf("%s is not a private JWK: restore it, or delete it to sign with a new key", path)
 	}
-	return nil
+	config.LogKey, err = loadLogKey(filepath.Join(dataDir, logKeyFile))
+	return err
+}
+
+func loadLogKey(path string) (ed25519.PrivateKey, error) {
+	text, err := loadOrCreate(path, func() ([]byte, error) {
+		seed := make([]byte, ed25519.SeedSize)
+		_, err := rand.Read(seed)
+		return hex.AppendEncode(nil, seed), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	seed, err := hex.DecodeString(strings.TrimSpace(string(text)))
+	if err != nil || len(seed) != ed25519.SeedSize {
+		return nil, fmt.Errorf("%s is not an Ed25519 seed of 64 hex digits: restore it, or delete it to sign with a new key", path)
+	}
+	return ed25519.NewKeyFromSeed(seed), nil
 }
 
 func newSigningKey() ([]byte, error) {

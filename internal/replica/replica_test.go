@@ -45,7 +45,7 @@ func TestRestartKeepsKeysAndData(t *testing.T) {
 	run(t, dir, func(admin *client.Client) {
 		made = must(admin.CreateKey(ctx, api.KeySettings{Role: api.Auditor, Client: "firm"}))
 	})
-	for _, name := range []string{replica.AdminKeyFile, "signing.jwk"} {
+	for _, name := range []string{replica.AdminKeyFile, "signing.jwk", "log.key"} {
 		if mode := must(os.Stat(filepath.Join(dir, name))).Mode(); mode != 0o600 {
 			t.Errorf("%s has mode %v; want 0600", name, mode)
 		}
@@ -56,8 +56,8 @@ func TestRestartKeepsKeysAndData(t *testing.T) {
 		if key, err := admin.WithKey(firstAdminKey).Key(ctx, made.ID); err != nil || key.Client != "firm" {
 			t.Errorf("the first admin key read %+v, %v; want the key made before the restart", key, err)
 		}
-		if n := len(must(admin.SigningKeys(ctx)).Keys); n != 1 {
-			t.Errorf("%d signing keys are published; want the first alone", n)
+		if n := len(must(admin.SigningKeys(ctx)).Keys); n != 2 {
+			t.Errorf("%d signing keys are published; want the first receipt key and log key alone", n)
 		}
 	})
 }

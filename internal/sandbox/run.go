@@ -46,7 +46,7 @@ func (f Folder) Run(ctx context.Context, listen string, service verifier.Config,
 		if err := f.furnish(ctx, url, adminKey); err != nil {
 			return err
 		}
-		return f.advertise(ctx, url, ready)
+		return f.withShop(ctx, url, adminKey, func() error { return f.advertise(ctx, url, ready) })
 	})
 }
 

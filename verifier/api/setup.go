@@ -56,5 +56,6 @@ type Keys struct {
 
 // Pause says whether new presentations and first redemptions are stopped.
 type Pause struct {
-	Paused *bool `json:"paused" validate:"required"`
+	Paused *bool  `json:"paused" validate:"required"`
+	Note   string `json:"note,omitempty" validate:"note"` // a request's reason, kept in the history
 }

@@ -19,7 +19,7 @@ func (c *Client) OpenAPI(ctx context.Context) (file []byte, err error) {
 	return file, err
 }
 
-// SigningKeys returns the keys that verify the service's receipts.
+// SigningKeys returns the keys that verify the service's receipts and its audit log's checkpoints.
 func (c *Client) SigningKeys(ctx context.Context) (sdjwt.KeySet, error) {
 	return get[sdjwt.KeySet](ctx, c, "/.well-known/jwks.json")
 }

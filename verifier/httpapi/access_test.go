@@ -15,6 +15,7 @@ import (
 
 	st "github.com/mandated-ap2/mandated/internal/servicetest"
 	"github.com/mandated-ap2/mandated/verifier/api"
+	"github.com/mandated-ap2/mandated/verifier/console"
 	"github.com/mandated-ap2/mandated/verifier/httpapi"
 )
 
@@ -29,6 +30,7 @@ func TestOpenAPIListsEveryRoute(t *testing.T) {
 		}
 	}
 	routes := httpapi.New(s.Verifier, slog.Default()).(*echo.Echo).Routes()
+	routes = slices.DeleteFunc(routes, func(r *echo.Route) bool { return strings.HasPrefix(r.Path, console.Root) })
 	served := each(routes, func(r *echo.Route) string { return r.Method + " " + r.Path })
 	equal(t, "calls", slices.Sorted(slices.Values(listed)), slices.Sorted(slices.Values(served)))
 }

@@ -38,7 +38,7 @@ paths:
     get:
       operationId: signingKeys
       tags: [Service]
-      summary: Get every key that has signed our receipts, on any replica
+      summary: Get every key that has signed our receipts or checkpoints, on any replica
       security: []
       responses:
         "200":
@@ -125,6 +125,63 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/ReceiptResult"}}}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/quotes:
+    post:
+      operationId: createQuote
+      tags: [Payments]
+      summary: Fetch and keep a merchant's signed price for a cart
+      description: |
+        A quote holds no money, and lasts ten minutes or until its checkout expires.
+        422 `not_quotable`, `cart_unknown`, `checkout_invalid` or `instrument_unknown`; 424 `merchant_unavailable`.
+      x-roles: [agent]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/QuoteRequest"}}}
+      responses:
+        "201": {$ref: "#/components/responses/Quote"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/quotes/{id}:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: getQuote
+      tags: [Payments]
+      summary: Get a quote, and how its payment stands
+      x-roles: [agent]
+      responses:
+        "200": {$ref: "#/components/responses/Quote"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/quotes/{id}/pay:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: payQuote
+      tags: [Payments]
+      summary: Claim a quote with a closed mandate, and pay it
+      description: |
+        The first mandate that verifies and fits the quote claims it, and any later one is ignored. The reply comes within
+        a few seconds, and the payment goes on without the caller. 409 `quote_expired`; 422 `quote_mismatch`.
+      x-roles: [agent]
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/QuotePayment"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Quote"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/stripe/events:
+    post:
+      operationId: takeStripeEvent
+      tags: [Payments]
+      summary: Take a webhook event from Stripe, for the built-in processor
+      description: The signature is the authentication. It is a 404 unless a webhook secret is set.
+      security: []
+      parameters:
+        - {name: Stripe-Signature, in: header, required: true, description: Stripe's signature of the body., schema: {type: string}}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object}}}
+      responses:
+        "204": {description: "The event was acted on, had been before, or is about another payment."}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/charges:
     get:
       operationId: listCharges
@@ -189,6 +246,30 @@ paths:
           description: One page.
           content: {application/json: {schema: {$ref: "#/components/schemas/Attempts"}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/attempts/export:
+    get:
+      operationId: exportAttempts
+      tags: [Audit]
+      summary: Export attempts as CSV or JSON Lines, newest first
+      description: |
+        The reply has no time limit. If it fails part way, its last line starts with `INCOMPLETE` and the connection
+        is broken. A replica runs two exports at a time, and answers another with 503.
+      x-roles: [auditor, admin]
+      parameters:
+        - {name: format, in: query, schema: {type: string, enum: [csv, jsonl], default: csv}}
+        - {name: account, in: query, schema: {type: string}}
+        - {name: mandate_id, in: query, schema: {type: string}}
+        - {name: transaction_id, in: query, schema: {type: string}}
+        - {name: payee_id, in: query, schema: {type: string}}
+        - {name: payment_id, in: query, schema: {type: string}}
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/State"}}
+        - {name: from, in: query, description: Created at or after., schema: {$ref: "#/components/schemas/Time"}}
+        - {name: to, in: query, description: Created before., schema: {$ref: "#/components/schemas/Time"}}
+      responses:
+        "200":
+          description: A header and a row for each attempt, or one Attempt a line.
+          content: {text/csv: {}, application/x-ndjson: {}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/attempts/{id}:
     parameters: [$ref: "#/components/parameters/attempt"]
     get:
@@ -209,6 +290,29 @@ paths:
       parameters: [$ref: "#/components/parameters/limit", $ref: "#/components/parameters/cursor"]
       responses:
         "200": {$ref: "#/components/responses/Events"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/attempts/{id}/evidence:
+    parameters: [$ref: "#/components/parameters/attempt"]
+    get:
+      operationId: attemptEvidence
+      tags: [Audit]
+      summary: Get the bundle that proves an attempt offline
+      description: "`mandated evidence verify` checks it. docs/evidence.md has the format."
+      x-roles: [auditor, admin]
+      responses:
+        "200":
+          description: The bundle. It holds no token or credential.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [format, summary, checkpoint, entries, seal]
+                properties:
+                  format: {type: string, enum: [mandated-evidence/1]}
+                  summary: {type: object, description: "What the entries say, for people."}
+                  checkpoint: {type: string}
+                  entries: {type: array, items: {type: object, required: [index, leaf, proof]}}
+                  seal: {type: string, description: The service's signature over the other members.}
         default: {$ref: "#/components/responses/Problem"}
   /v1/attempts/{id}/cancel:
     parameters: [$ref: "#/components/parameters/attempt"]
@@ -301,6 +405,18 @@ paths:
         "200": {$ref: "#/components/responses/Mandate"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/overview:
+    get:
+      operationId: getOverview
+      tags: [Audit]
+      summary: Read 30 days of volume and refusals, and what waits for a person
+      description: A key that is confined to an account gets that account's figures.
+      x-roles: [auditor, admin]
+      responses:
+        "200":
+          description: The overview.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Overview"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/exceptions:
     get:
       operationId: listExceptions
@@ -349,6 +465,64 @@ paths:
       responses:
         "200":
           description: Progress and differences.
+          content: {application/x-ndjson: {}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/log/checkpoint:
+    get:
+      operationId: logCheckpoint
+      tags: [Audit]
+      summary: Get a signed checkpoint of the audit log
+      description: It covers every event committed before the call.
+      x-roles: [auditor, admin]
+      x-unconfined: true
+      responses:
+        "200":
+          description: The checkpoint.
+          content: {application/json: {schema: {$ref: "#/components/schemas/LogCheckpoint"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/log/inclusion:
+    get:
+      operationId: logInclusion
+      tags: [Audit]
+      summary: Prove that an event is in the audit log
+      description: Leave `account` out for the service's own events.
+      x-roles: [auditor, admin]
+      x-unconfined: true
+      parameters:
+        - {name: account, in: query, schema: {type: string}}
+        - {name: seq, in: query, required: true, schema: {type: integer, minimum: 1}}
+      responses:
+        "200":
+          description: A checkpoint, and the entry under it.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Inclusion"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/log/consistency:
+    get:
+      operationId: logConsistency
+      tags: [Audit]
+      summary: Prove that one checkpoint extends another
+      description: The parameters are the sizes of the two checkpoints.
+      x-roles: [auditor, admin]
+      x-unconfined: true
+      parameters:
+        - {name: from, in: query, required: true, schema: {type: integer, minimum: 1}}
+        - {name: to, in: query, required: true, schema: {type: integer, minimum: 1}}
+      responses:
+        "200":
+          description: The proof.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Consistency"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/log/export:
+    get:
+      operationId: exportLog
+      tags: [Audit]
+      summary: Export the audit log
+      description: The reply has no time limit. Its first line is a checkpoint, and each other line has `index`, `hash` and `leaf`.
+      x-roles: [auditor, admin]
+      x-unconfined: true
+      responses:
+        "200":
+          description: One JSON object a line.
           content: {application/x-ndjson: {}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/history:
@@ -698,7 +872,7 @@ components:
     Problem:
       description: |
         400 not well formed; 401 no key, or a bad one; 403 not for this role or account; 404 no such object of yours;
-        409 wrong state; 413 too large; 422 refused; 429 and 503 try again.
+        409 wrong state; 413 too large; 422 refused; 424 a merchant did not answer; 429 and 503 try again.
       headers:
         Retry-After: {description: "Seconds to wait, with a 429 or 503.", schema: {type: integer}}
         X-Request-Id: {description: Names this request in the service's log., required: true, schema: {type: string}}
@@ -719,6 +893,9 @@ components:
     Party:
       description: The party.
       content: {application/json: {schema: {$ref: "#/components/schemas/Party"}}}
+    Quote:
+      description: The quote.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Quote"}}}
     Pause:
       description: Whether payments are paused.
       content: {application/json: {schema: {$ref: "#/components/schemas/Pause"}}}
@@ -788,6 +965,61 @@ components:
         token_expires_at: {$ref: "#/components/schemas/Time"}
         dry_run: {type: boolean}
         mandates: {type: array, items: {$ref: "#/components/schemas/Mandate"}, description: "In a dry run, the open mandates as they stand."}
+    QuoteRequest:
+      type: object
+      additionalProperties: false
+      required: [merchant_id, cart_id, instrument]
+      properties:
+        account: {type: string, maxLength: 512, description: Required unless the key is confined to one.}
+        merchant_id: {$ref: "#/components/schemas/ID"}
+        cart_id: {$ref: "#/components/schemas/ID"}
+        instrument:
+          type: object
+          additionalProperties: false
+          required: [id, type]
+          properties: {id: {type: string}, type: {type: string}, description: {type: string, description: Ignored.}}
+    QuotePayment:
+      type: object
+      additionalProperties: false
+      properties:
+        payment_mandate: {type: string, description: Required unless the quote has been claimed.}
+        checkout_mandate: {type: string, description: Goes on to the merchant.}
+        open_checkout_mandate: {type: string, description: As in a presentation.}
+    Quote:
+      type: object
+      additionalProperties: false
+      required: [id, account, merchant_id, cart_id, payee, amount, instrument, checkout_jwt, transaction_id, created_at, expires_at, payee_paid_before]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        account: {$ref: "#/components/schemas/ID"}
+        merchant_id: {$ref: "#/components/schemas/ID"}
+        cart_id: {$ref: "#/components/schemas/ID"}
+        payee:
+          type: object
+          additionalProperties: false
+          required: [id, name]
+          properties: {id: {type: string}, name: {type: string}, website: {type: string}}
+        amount: {$ref: "#/components/schemas/Amount"}
+        instrument: {$ref: "#/components/schemas/Instrument"}
+        checkout_jwt: {type: string}
+        transaction_id: {$ref: "#/components/schemas/ID"}
+        created_at: {$ref: "#/components/schemas/Time"}
+        expires_at: {$ref: "#/components/schemas/Time"}
+        payee_paid_before: {type: boolean, description: Whether the account had paid this payee when the quote was made.}
+        payment: {$ref: "#/components/schemas/QuoteStatus"}
+    QuoteStatus:
+      type: object
+      additionalProperties: false
+      required: [status, advice, next_action]
+      description: Absent until the quote is claimed.
+      properties:
+        status: {type: string, enum: [review, pending, unknown, succeeded, failed, refused, expired, cancelled]}
+        attempt_id: {type: string, description: Absent until the ledger has decided.}
+        reason: {type: string}
+        decline_code: {type: string}
+        order_id: {type: string}
+        advice: {$ref: "#/components/schemas/Advice"}
+        next_action: {$ref: "#/components/schemas/NextAction"}
     Redemption:
       type: object
       additionalProperties: false
@@ -1064,6 +1296,41 @@ components:
         redeems: {type: boolean, description: A processor's promise that it never charges without redeeming.}
         status_url: {type: string, description: "Where a processor answers about an unknown attempt. https, or http on loopback."}
         website: {type: string, maxLength: 512, description: A merchant's.}
+        checkout_url: {type: string, description: "Where a merchant signs a cart's checkout, for quotes. https, or http on loopback."}
+        complete_url: {type: string, description: "Where a merchant takes a quote's token and places the order. https, or http on loopback."}
+    LogCheckpoint:
+      type: object
+      additionalProperties: false
+      required: [checkpoint, size]
+      properties:
+        checkpoint: {type: string, description: A signed note in the format of c2sp.org/tlog-checkpoint.}
+        size: {type: integer}
+    MerkleProof:
+      type: array
+      description: The hashes of an RFC 6962 proof.
+      items: {type: string, format: byte}
+    Inclusion:
+      type: object
+      additionalProperties: false
+      required: [checkpoint, entry]
+      properties:
+        checkpoint: {type: string}
+        entry:
+          type: object
+          additionalProperties: false
+          required: [index, leaf, proof]
+          properties:
+            index: {type: integer}
+            leaf: {type: string}
+            payment_mandate: {type: string}
+            checkout: {type: string}
+            proof: {$ref: "#/components/schemas/MerkleProof"}
+    Consistency:
+      type: object
+      additionalProperties: false
+      required: [proof]
+      properties:
+        proof: {$ref: "#/components/schemas/MerkleProof"}
     KeySet:
       type: object
       additionalProperties: false
@@ -1097,7 +1364,7 @@ components:
       type: object
       additionalProperties: false
       required: [paused]
-      properties: {paused: {type: boolean}}
+      properties: {paused: {type: boolean}, note: {$ref: "#/components/schemas/Note"}}
     WebhookSettings:
       type: object
       additionalProperties: false
@@ -1237,6 +1504,54 @@ components:
       properties:
         events: {type: array, items: {$ref: "#/components/schemas/Event"}}
         next: {$ref: "#/components/schemas/Next"}
+    Overview:
+      type: object
+      additionalProperties: false
+      required: [from, paused, volumes, refusals, oldest_holds, unknown, reviews, review_count, exceptions, exception_count, more_exceptions]
+      description: An attempt counts on the day, in UTC, on which it was presented.
+      properties:
+        from: {type: string, format: date-time, description: The start of the first of 30 days. The last is today.}
+        paused: {type: boolean}
+        volumes: {type: array, items: {$ref: "#/components/schemas/Volume"}}
+        refusals:
+          type: array
+          description: The commonest first.
+          items:
+            type: object
+            additionalProperties: false
+            required: [reason, count]
+            properties:
+              reason: {type: string}
+              count: {type: integer, format: int64}
+        oldest_holds: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
+        unknown: {type: integer, format: int64, description: How many attempts are unknown.}
+        reviews: {type: array, items: {$ref: "#/components/schemas/Attempt"}, description: The oldest that wait.}
+        review_count: {type: integer, format: int64}
+        exceptions: {type: array, items: {$ref: "#/components/schemas/Exception"}, description: The newest that are open.}
+        exception_count: {type: integer, format: int64, maximum: 1000}
+        more_exceptions: {type: boolean, description: More are open than were counted.}
+    Volume:
+      type: object
+      additionalProperties: false
+      required: [currency, settled, settled_count, held, held_count, days]
+      description: Refunds are not subtracted. A sum stops at the largest amount.
+      properties:
+        currency: {type: string}
+        settled: {$ref: "#/components/schemas/Amount"}
+        settled_count: {type: integer, format: int64}
+        held: {$ref: "#/components/schemas/Amount"}
+        held_count: {type: integer, format: int64}
+        days:
+          type: array
+          description: Every day, oldest first.
+          items:
+            type: object
+            additionalProperties: false
+            required: [day, settled, count]
+            properties:
+              day: {type: string, format: date-time}
+              settled: {$ref: "#/components/schemas/Amount"}
+              count: {type: integer, format: int64}
     Exceptions:
       type: object
       additionalProperties: false

@@ -77,7 +77,7 @@ func TestReceiptsOfEveryReplicaVerifyAgainstThePublishedKeys(t *testing.T) {
 	s := start(t)
 	other := s.Replica()
 	keys := st.Read[sdjwt.KeySet](s.Anonymous.Get("/.well-known/jwks.json"))
-	equal(t, "keys", len(keys.Keys), 2)
+	equal(t, "receipt keys and log keys", len(keys.Keys), 4)
 	verified := func(token string) *receipt.Mandate {
 		t.Helper()
 		claims, err := receipt.VerifyMandate(token, keys)

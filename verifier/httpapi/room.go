@@ -26,8 +26,9 @@ const (
 // A room is the memory that requests share. Each kind of request has its own part, so that none starves another.
 type room struct {
 	keyed, keyless lane
+	quotes         lane           // of keyed calls that wait for a merchant
 	lookups        *overload.Pool // of unfamiliar keys
-	lists          *overload.Pool
+	lists, exports *overload.Pool
 	replies        *overload.Backlog
 }
 
@@ -41,7 +42,8 @@ func newRoom() *room {
 	return &room{
 		keyed:   lane{largeBodies: short(32 * mib), largeWork: short(1 * mib), smallWork: long(2 * mib)},
 		keyless: lane{largeBodies: short(8 * mib), largeWork: short(1 * mib), smallWork: long(1 * mib)},
-		lookups: long(2), lists: short(2), replies: overload.NewBacklog(32 * mib),
+		quotes:  lane{largeBodies: short(8 * mib), largeWork: short(1 * mib), smallWork: long(1 * mib)},
+		lookups: long(2), lists: short(2), exports: short(maxExports), replies: overload.NewBacklog(32 * mib),
 	}
 }
 

@@ -32,11 +32,18 @@ func addRoutes(e *echo.Echo, s *verifier.Service) {
 	e.POST("/v1/presentations", present(s), agent)
 	e.POST("/v1/redemptions", call(http.StatusOK, s.Redeem), processor)
 	e.POST("/v1/receipts", call(http.StatusOK, keyless(s.ApplyReceipt)))
+	e.POST("/v1/stripe/events", stripeEvent(s))
 	e.POST("/v1/refunds", call(http.StatusOK, s.RecordRefund), allow(api.Processor, api.Admin))
 
+	e.POST("/v1/quotes", call(http.StatusCreated, s.CreateQuote), agent, waitsForMerchant)
+	e.GET("/v1/quotes/:id", read(s.Quote), agent)
+	e.POST("/v1/quotes/:id/pay", callOn(s.PayQuote), agent, waitsForMerchant)
+
 	e.GET("/v1/attempts", call(http.StatusOK, s.Attempts), anyone)
+	e.GET("/v1/attempts/export", exportAttempts(s), auditor)
 	e.GET("/v1/attempts/:id", read(s.Attempt), anyone)
 	e.GET("/v1/attempts/:id/history", callOn(s.AttemptHistory), auditor)
+	e.GET("/v1/attempts/:id/evidence", read(s.Evidence), auditor)
 	e.POST("/v1/attempts/:id/cancel", callOn(s.Cancel), allow(api.Agent, api.Admin))
 	e.POST("/v1/attempts/:id/resolve", callOn(s.Resolve), allow(api.Processor, api.Admin))
 	e.POST("/v1/attempts/:id/review", callOn(s.Review), admin)
@@ -50,10 +57,16 @@ func addRoutes(e *echo.Echo, s *verifier.Service) {
 	e.GET("/v1/mandates/:id/history", callOn(s.MandateHistory), auditor)
 	e.POST("/v1/mandates/:id/revoke", callOn(s.Revoke), allow(api.Agent, api.Admin))
 
+	e.GET("/v1/overview", overview(s), auditor)
 	e.GET("/v1/exceptions", call(http.StatusOK, s.Exceptions), auditor)
 	e.POST("/v1/exceptions/:id/close", callOn(s.CloseException), admin)
 	e.GET("/v1/check", check(s), auditor, unconfined)
 	e.GET("/v1/history", call(http.StatusOK, s.ServiceHistory), auditor, unconfined)
+
+	e.GET("/v1/log/checkpoint", constant(s.LogCheckpoint), auditor, unconfined)
+	e.GET("/v1/log/inclusion", call(http.StatusOK, s.LogInclusion), auditor, unconfined)
+	e.GET("/v1/log/consistency", call(http.StatusOK, s.LogConsistency), auditor, unconfined)
+	e.GET("/v1/log/export", exportLog(s), auditor, unconfined)
 
 	e.GET("/v1/accounts", call(http.StatusOK, s.Accounts), auditor, unconfined)
 	e.GET("/v1/accounts/:id", read(s.Account), auditor)

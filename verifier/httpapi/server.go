@@ -13,6 +13,7 @@ import (
 
 	"github.com/mandated-ap2/mandated/internal/overload"
 	"github.com/mandated-ap2/mandated/verifier"
+	"github.com/mandated-ap2/mandated/verifier/console"
 )
 
 const (
@@ -39,6 +40,7 @@ func NewWithRates(service *verifier.Service, log *slog.Logger, rates Rates) http
 	e.Pre(routeByEscapedPath)
 	e.Use(logRequests(log), recoverPanics, limitTime, newGate(service, rates).admit)
 	addRoutes(e, service)
+	console.Mount(e, service, consoleHost{service})
 	return e
 }
 

@@ -1,0 +1,73 @@
+package stripe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/mandated-ap2/mandated/budget"
+)
+
+const (
+	firstWait   = 2 * time.Second
+	longestWait = 15 * time.Minute
+	leaseMargin = 10 * time.Second
+	// turnsAtOnce bounds a replica's background calls, so that a backlog does not run into Stripe's rate limit.
+	turnsAtOnce     = 8
+	postponeTimeout = 5 * time.Second
+)
+
+// leaseEnd is when a turn counts as lost in a crash. Turns that overlap waste calls, but cannot charge twice.
+func (p *processor) leaseEnd() time.Time { return p.host.Now().Add(p.config.Timeout + leaseMargin) }
+
+// Resume gives a turn to each charge that is due. Only one replica gets each turn.
+func (p *processor) Resume(ctx context.Context) error {
+	due, err := p.store.claimDue(ctx, p.host.Now(), p.leaseEnd(), turnsAtOnce)
+	var turns sync.WaitGroup
+	for _, c := range due {
+		turns.Go(func() {
+			if err := p.takeTurn(ctx, c); err != nil && !errors.Is(err, errProcessing) && ctx.Err() == nil {
+				p.host.Log.Warn("cannot finish a charge", "attempt", c.ID, "error", err)
+			}
+		})
+	}
+	turns.Wait()
+	return err
+}
+
+// takeTurn ends the attempt, or sets the time of its next turn and says why.
+func (p *processor) takeTurn(ctx context.Context, c charge) error {
+	a, err := p.host.Stored(ctx, c.ID)
+	switch {
+	case err != nil:
+		return err
+	case a == nil || !a.State.Holds() || a.Redeemed() && !ours(a):
+		return p.store.close(ctx, c.Key)
+	case !a.Redeemed():
+		return p.store.awaitRedemption(ctx, c.Key)
+	}
+	if err := p.advance(ctx, a, c); err != nil {
+		return errors.Join(fmt.Errorf("the charge is still open: %w", err), p.postpone(ctx, a, c.Turns, err))
+	}
+	return nil
+}
+
+// postpone outlives its caller, whose giving up is one way to get no answer.
+func (p *processor) postpone(ctx context.Context, a *budget.Attempt, turns int, why error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), postponeTimeout)
+	defer cancel()
+	inDoubt, err := p.store.postpone(ctx, a.Key, p.host.Now().Add(backOff(turns)))
+	if err != nil || !inDoubt || errors.Is(why, errProcessing) {
+		return err
+	}
+	return p.host.Doubt(ctx, a.Key)
+}
+
+// backOff doubles with each turn. Its jitter keeps charges that were throttled together from returning together.
+func backOff(turns int) time.Duration {
+	wait := min(firstWait<<min(turns-1, 16), longestWait)
+	return wait + rand.N(wait/2)
+}
