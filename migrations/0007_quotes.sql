@@ -9,7 +9,7 @@ CREATE TABLE quotes (
     by_charger   boolean NOT NULL,
     expires_at   timestamptz NOT NULL,
 
-    -- The mandates that pay it, and the attempt that they are or will be. Written once.
+    -- The mandates that pay it, and the attempt that they are or will be. Written once; the claim is emptied after the last turn.
     claim        json,
     attempt_id   text COLLATE "C" NOT NULL DEFAULT '',
     -- The token is stored before it is sent anywhere, and never once the claim is abandoned.
@@ -18,7 +18,7 @@ CREATE TABLE quotes (
     -- Why the ledger has not taken the mandate.
     obstacle     text NOT NULL DEFAULT '',
 
-    -- These two go by the database's clock. due_at is null while there is nothing to do.
+    -- The next turn, which is null while there is nothing to do, and the end of the one under way.
     due_at       timestamptz,
     leased_until timestamptz NOT NULL DEFAULT 'epoch',
     tries        integer NOT NULL DEFAULT 0,

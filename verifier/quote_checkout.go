@@ -6,25 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/mandated-ap2/mandated/internal/outbound"
 	"github.com/mandated-ap2/mandated/mandate"
 	"github.com/mandated-ap2/mandated/sdjwt"
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
-const (
-	checkoutTimeout  = 10 * time.Second
-	maxCheckoutBytes = 64 << 10
-	maxPayeeBytes    = 512
-)
+const maxPayeeBytes = 512
 
 // price fills in a quote from the checkout that its merchant signs.
 func (s *Service) price(ctx context.Context, parties *directory, q *api.Quote) (err error) {
@@ -36,38 +29,6 @@ func (s *Service) price(ctx context.Context, parties *directory, q *api.Quote) (
 		return unquotable(api.CheckoutInvalid, "the checkout from the merchant %q cannot be quoted: %.500s", q.MerchantID, err)
 	}
 	return err
-}
-
-func (s *Service) fetchCheckout(ctx context.Context, checkoutURL string, q *api.Quote) (string, error) {
-	target, err := url.Parse(checkoutURL)
-	if err != nil || checkoutURL == "" {
-		return "", unquotable(api.NotQuotable, "there is no merchant %q with a checkout_url", q.MerchantID)
-	}
-	query := target.Query()
-	query.Set("cart_id", q.CartID)
-	target.RawQuery = query.Encode()
-	reply, err := outbound.Do(ctx, outbound.Request{Method: http.MethodGet, URL: target.String(), Timeout: checkoutTimeout, MaxBytes: maxCheckoutBytes})
-	if reply.Status == http.StatusNotFound {
-		return "", unquotable(api.CartUnknown, "the merchant %q has no cart %q", q.MerchantID, q.CartID)
-	}
-	signed, err := merchantsAnswer[api.SignedCheckout](reply, err)
-	if err != nil { // the cause may name an address that is not the agent's business
-		s.config.Log.Warn("cannot fetch a checkout", "merchant", q.MerchantID, "error", err)
-		return "", api.NewProblem(http.StatusFailedDependency, api.MerchantUnavailable, "the merchant %q did not answer with a checkout; the service's log has the cause", q.MerchantID)
-	}
-	return signed.CheckoutJWT, nil
-}
-
-func merchantsAnswer[T any](reply outbound.Reply, err error) (answer T, _ error) {
-	switch {
-	case err != nil:
-		return answer, err
-	case reply.Status != http.StatusOK:
-		return answer, fmt.Errorf("the merchant answered %d", reply.Status)
-	case json.Unmarshal(reply.Body, &answer) != nil:
-		return answer, errors.New("the merchant's answer is not the JSON object that was expected")
-	}
-	return answer, nil
 }
 
 // readCheckout verifies q.CheckoutJWT, and takes the quote's terms from it.

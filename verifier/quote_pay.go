@@ -10,8 +10,12 @@ import (
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
-// payPoll is how often a call looks whether another call's turn has ended.
-const payPoll = 100 * time.Millisecond
+const (
+	// payPoll is how often a call looks whether another call's turn has ended.
+	payPoll = 100 * time.Millisecond
+	// maxClaimBytes bounds the memory of turns, which outlive their requests.
+	maxClaimBytes = 256 << 10
+)
 
 // PayQuote claims a quote with a closed mandate, unless it has been claimed, and carries its
 // payment on. It answers within [Config.PayWait], and the payment goes on without the caller.
@@ -42,6 +46,8 @@ func (s *Service) claim(ctx context.Context, q *quote, payment api.QuotePayment)
 		return quoteExpired(q)
 	case payment.PaymentMandate == "":
 		return api.BadRequest("payment_mandate is required, since the quote has not been claimed")
+	case len(payment.PaymentMandate)+len(payment.CheckoutMandate)+len(payment.OpenCheckoutMandate) > maxClaimBytes:
+		return api.BadRequest("the mandates that pay a quote may have at most %d bytes together", maxClaimBytes)
 	}
 	parties, err := s.parties.get(ctx)
 	if err != nil {
@@ -52,7 +58,7 @@ func (s *Service) claim(ctx context.Context, q *quote, payment api.QuotePayment)
 	if err != nil {
 		return err
 	}
-	if err := q.fits(assessment.Payment, p.VerifiedAt); err != nil {
+	if err := q.fits(assessment, p.VerifiedAt); err != nil {
 		return err
 	}
 	return s.quotes.claim(ctx, q, payment, assessment.ID, s.config.Now())
@@ -70,11 +76,11 @@ func (q *quote) presentation(payment api.QuotePayment) api.Presentation {
 	}
 }
 
-func (q *quote) fits(p mandate.Payment, now time.Time) error {
-	differs := func(member string, signed, quoted any) error {
-		return unquotable(api.QuoteMismatch, "the mandate's %s is %.600q, and the quote's is %.600q", member, signed, quoted)
+func (q *quote) fits(signed *mandate.Assessment, now time.Time) error {
+	differs := func(member string, given, quoted any) error {
+		return unquotable(api.QuoteMismatch, "the mandate's %s is %.600q, and the quote's is %.600q", member, given, quoted)
 	}
-	switch {
+	switch p := signed.Payment; {
 	case p.TransactionID != q.TransactionID:
 		return differs("transaction_id", p.TransactionID, q.TransactionID)
 	case p.Payee != q.Payee:
@@ -85,6 +91,8 @@ func (q *quote) fits(p mandate.Payment, now time.Time) error {
 		return differs("instrument", []string{p.Instrument.ID, p.Instrument.Type}, []string{q.Instrument.ID, q.Instrument.Type})
 	case p.ExecutionDate.After(now):
 		return unquotable(api.QuoteMismatch, "the mandate's execution_date is %s, and a quote is paid at once", p.ExecutionDate.Format(time.RFC3339))
+	case len(signed.DeferredReferences) > 0: // the merchant would get nothing to confirm them by
+		return unquotable(api.QuoteMismatch, "the mandate has a payment.reference, so checkout_mandate is required")
 	}
 	return nil
 }
@@ -101,7 +109,7 @@ func (s *Service) awaitTurn(ctx context.Context, q *quote, ended <-chan struct{}
 		}
 	}
 	for {
-		if q, err = s.quotes.find(ctx, q.payer(), q.ID); err != nil || !q.leased || wait.Err() != nil {
+		if q, err = s.quotes.find(ctx, q.payer(), q.ID); err != nil || !q.leased() || wait.Err() != nil {
 			return q, err
 		}
 		select {

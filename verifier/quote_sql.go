@@ -25,24 +25,25 @@ type quote struct {
 	abandoned bool
 	obstacle  string
 
-	leased      bool
 	leasedUntil time.Time // also names the lease, so that its holder cannot end a later one
 	tries       int
 }
+
+func (q *quote) leased() bool { return time.Now().Before(q.leasedUntil) }
 
 // payer is whom the service acts for when it pays the quote.
 func (q *quote) payer() Caller { return Caller{Role: api.Agent, Client: q.client, Account: q.Account} }
 
 type quoteStore struct{ pool *pgxpool.Pool }
 
-const quoteColumns = `terms, client, by_charger, coalesce(claim, 'null'), attempt_id, token, abandoned, obstacle, leased_until > now(), leased_until, tries`
+const quoteColumns = `terms, client, by_charger, coalesce(claim, 'null'), attempt_id, token, abandoned, obstacle, leased_until, tries`
 
 // one returns nil if there is no row.
 func (qs quoteStore) one(ctx context.Context, sql string, args ...any) (*quote, error) {
 	var q quote
 	var terms, claim []byte
 	err := qs.pool.QueryRow(ctx, sql, args...).Scan(
-		&terms, &q.client, &q.byCharger, &claim, &q.attemptID, &q.token, &q.abandoned, &q.obstacle, &q.leased, &q.leasedUntil, &q.tries)
+		&terms, &q.client, &q.byCharger, &claim, &q.attemptID, &q.token, &q.abandoned, &q.obstacle, &q.leasedUntil, &q.tries)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
 	}
@@ -68,8 +69,12 @@ func (qs quoteStore) insert(ctx context.Context, q *quote) error {
 }
 
 func (qs quoteStore) find(ctx context.Context, caller Caller, id string) (*quote, error) {
-	q, err := qs.one(ctx, `SELECT `+quoteColumns+` FROM quotes WHERE id = $1`, id)
-	if err == nil && (q == nil || q.client != caller.Client || !caller.reaches(q.Account)) {
+	sql, args := `SELECT `+quoteColumns+` FROM quotes WHERE id = $1 AND client = $2`, []any{id, caller.Client}
+	if caller.Account != "" {
+		sql, args = sql+` AND account = $3`, append(args, caller.Account)
+	}
+	q, err := qs.one(ctx, sql, args...)
+	if err == nil && q == nil {
 		return nil, notFound("quote", id)
 	}
 	return q, err
@@ -82,25 +87,34 @@ func (qs quoteStore) claim(ctx context.Context, q *quote, payment api.QuotePayme
 		return err
 	}
 	_, err = qs.exec(ctx, `
-UPDATE quotes SET claim = $3, attempt_id = $4, due_at = now()
-WHERE account = $1 AND id = $2 AND claim IS NULL AND expires_at > $5`, q.Account, q.ID, string(claim), attemptID, now)
+UPDATE quotes SET claim = $3, attempt_id = $4, due_at = $6
+WHERE account = $1 AND id = $2 AND claim IS NULL AND expires_at > $5`, q.Account, q.ID, string(claim), attemptID, now, time.Now())
 	return err
 }
 
 // lease returns nil if the quote is finished, resting or someone else's. A rest
 // spares the merchant, so a quote whose token has not gone out need not finish it.
 func (qs quoteStore) lease(ctx context.Context, key budget.Key, length time.Duration) (*quote, error) {
+	now := time.Now()
 	return qs.one(ctx, `
-UPDATE quotes SET leased_until = now() + $3, due_at = now() + $3, tries = tries + 1
-WHERE account = $1 AND id = $2 AND leased_until <= now() AND due_at IS NOT NULL AND (due_at <= now() OR token = '')
-RETURNING `+quoteColumns, key.Account, key.ID, length)
+UPDATE quotes SET leased_until = $4, due_at = $4, tries = tries + 1
+WHERE account = $1 AND id = $2 AND leased_until <= $3 AND due_at IS NOT NULL AND (due_at <= $3 OR token = '')
+RETURNING `+quoteColumns, key.Account, key.ID, now, now.Add(length))
 }
 
-// release ends a lease. With a nil rest, the quote is finished.
-func (qs quoteStore) release(ctx context.Context, q *quote, rest *time.Duration) error {
+// rest ends a lease, and sets the next turn.
+func (qs quoteStore) rest(ctx context.Context, q *quote, length time.Duration) error {
 	_, err := qs.exec(ctx, `
-UPDATE quotes SET leased_until = 'epoch', due_at = now() + $4, obstacle = $5, tries = $6
-WHERE account = $1 AND id = $2 AND leased_until = $3`, q.Account, q.ID, q.leasedUntil, rest, q.obstacle, q.tries)
+UPDATE quotes SET leased_until = 'epoch', obstacle = $4, due_at = $5, tries = $6
+WHERE account = $1 AND id = $2 AND leased_until = $3`, q.Account, q.ID, q.leasedUntil, q.obstacle, time.Now().Add(length), q.tries)
+	return err
+}
+
+// finish ends the last lease. It drops the mandates, which the ledger has if they count.
+func (qs quoteStore) finish(ctx context.Context, q *quote) error {
+	_, err := qs.exec(ctx, `
+UPDATE quotes SET leased_until = 'epoch', obstacle = $4, due_at = NULL, claim = '{}'
+WHERE account = $1 AND id = $2 AND leased_until = $3`, q.Account, q.ID, q.leasedUntil, q.obstacle)
 	return err
 }
 
@@ -115,20 +129,33 @@ func (qs quoteStore) abandon(ctx context.Context, q *quote) (bool, error) {
 
 // wake ends the rest of an attempt's quote, if it has one.
 func (qs quoteStore) wake(ctx context.Context, account, attemptID string) error {
-	_, err := qs.exec(ctx, `UPDATE quotes SET due_at = now() WHERE account = $1 AND attempt_id = $2 AND due_at IS NOT NULL`, account, attemptID)
+	_, err := qs.exec(ctx, `UPDATE quotes SET due_at = $3 WHERE account = $1 AND attempt_id = $2 AND due_at IS NOT NULL`, account, attemptID, time.Now())
 	return err
 }
 
 func (qs quoteStore) due(ctx context.Context, limit int) ([]budget.Key, error) {
-	rows, _ := qs.pool.Query(ctx, `SELECT account, id FROM quotes WHERE due_at <= now() ORDER BY due_at LIMIT $1`, limit) // CollectRows reports the error
+	rows, _ := qs.pool.Query(ctx, `SELECT account, id FROM quotes WHERE due_at <= $1 ORDER BY due_at LIMIT $2`, time.Now(), limit) // CollectRows reports the error
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[budget.Key])
 }
 
-func (qs quoteStore) deleteUnclaimed(ctx context.Context, expiredBefore time.Time) (err error) {
-	for more := true; more && err == nil; {
-		more, err = qs.exec(ctx, `
-DELETE FROM quotes WHERE ctid = ANY (ARRAY(
-	SELECT ctid FROM quotes WHERE claim IS NULL AND expires_at < $1 LIMIT 1000 FOR UPDATE SKIP LOCKED))`, expiredBefore)
+// deleteUnclaimed goes account by account, so that each statement is short and stays on one shard.
+func (qs quoteStore) deleteUnclaimed(ctx context.Context, expiredBefore time.Time) error {
+	for {
+		rows, _ := qs.pool.Query(ctx, `
+SELECT account, array_agg(id)
+FROM (SELECT account, id FROM quotes WHERE claim IS NULL AND expires_at < $1 ORDER BY expires_at LIMIT 1000) AS oldest
+GROUP BY account`, expiredBefore) // CollectRows reports the error
+		groups, err := pgx.CollectRows(rows, pgx.RowToStructByPos[accountQuotes])
+		for i := 0; i < len(groups) && err == nil; i++ {
+			_, err = qs.exec(ctx, `DELETE FROM quotes WHERE account = $1 AND id = ANY ($2) AND claim IS NULL`, groups[i].Account, groups[i].IDs)
+		}
+		if err != nil || len(groups) == 0 {
+			return err
+		}
 	}
-	return err
+}
+
+type accountQuotes struct {
+	Account string
+	IDs     []string
 }

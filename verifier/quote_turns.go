@@ -9,6 +9,7 @@ import (
 
 // A claimed quote is paid in turns. One replica leases it, takes it as far as it will go, and
 // lets it rest. The lease only spares the merchant: each step of a turn is safe to repeat.
+// So leases and rests go by the machine's clock, and replicas need not agree on it exactly.
 
 const (
 	turnInterval = 500 * time.Millisecond
@@ -73,14 +74,15 @@ func (s *Service) takeTurn(q *quote, length time.Duration) {
 	if err != nil && s.turns.ctx.Err() == nil {
 		s.config.Log.Warn("cannot complete a quote's payment yet", "quote", q.ID, "attempt", q.attemptID, "merchant", q.MerchantID, "error", err)
 	}
-	var rest *time.Duration
-	if !finished {
-		rest = new(firstRest << min(q.tries-1, restDoubles))
-	}
 	// Also at a shutdown, so that another replica need not wait for the lease.
 	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), leaseMargin)
 	defer cancel()
-	if err := s.quotes.release(ctx, q, rest); err != nil {
+	if finished {
+		err = s.quotes.finish(ctx, q)
+	} else {
+		err = s.quotes.rest(ctx, q, firstRest<<min(q.tries-1, restDoubles))
+	}
+	if err != nil {
 		s.config.Log.Warn("cannot end a quote's lease, which will run out", "quote", q.ID, "error", err)
 	}
 }
