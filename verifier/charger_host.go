@@ -2,25 +2,18 @@ package verifier
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/mandated-ap2/mandated/budget"
-	"github.com/mandated-ap2/mandated/mandate"
-	"github.com/mandated-ap2/mandated/sdjwt"
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
-const (
-	chargerInterval = 500 * time.Millisecond
-	enrolmentLock   = 0x63686172676572 // "charger"
-)
+const chargerInterval = 500 * time.Millisecond
 
 // A HostedCharger is a [Charger] that keeps its state in the service's database.
 type HostedCharger interface {
@@ -60,44 +53,6 @@ func (s *Service) NotifyCharger(ctx context.Context, signature string, body []by
 		return api.NewProblem(http.StatusNotFound, "not_found", "the built-in processor is off")
 	}
 	return charger.Notify(ctx, signature, body)
-}
-
-// Enrol makes a processor that always redeems, for exactly these payees. It adds the key to those of the other replicas.
-func (h ChargerHost) Enrol(ctx context.Context, id string, payees []string, key *sdjwt.PublicKey) error {
-	// A refusal that we sign reads as a failed payment, and anyone can ask for one.
-	if key.Thumbprint() == h.config.SigningKey.Public().Thumbprint() {
-		return fmt.Errorf("processor %q needs a receipt key of its own, not the service's signing key", id)
-	}
-	return pgx.BeginFunc(ctx, h.pool, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(enrolmentLock)); err != nil {
-			return err
-		}
-		return h.enrol(ctx, id, payees, key)
-	})
-}
-
-func (h ChargerHost) enrol(ctx context.Context, id string, payees []string, key *sdjwt.PublicKey) error {
-	h.parties.expire()
-	d, err := h.parties.get(ctx)
-	if err != nil {
-		return err
-	}
-	old, enrolled := d.parties[id]
-	if enrolled && old.Role != mandate.Processor {
-		return fmt.Errorf("party %q has the role %s, and the built-in processor needs its id", id, old.Role)
-	}
-	var keys []*sdjwt.PublicKey
-	if old.JWKS != nil {
-		keys = old.JWKS.Keys
-	}
-	if !slices.ContainsFunc(keys, func(k *sdjwt.PublicKey) bool { return k.Thumbprint() == key.Thumbprint() }) {
-		keys = append(slices.Clip(keys), key)
-	} else if old.Redeems && slices.Equal(old.Payees, payees) {
-		return nil
-	}
-	party := mandate.Party{Role: mandate.Processor, JWKS: &sdjwt.KeySet{Keys: keys}, Payees: payees, Redeems: true}
-	_, err = h.PutParty(ctx, Caller{Role: api.Processor, Client: id}, id, api.Party{Party: party})
-	return err
 }
 
 // Lists reports whether a processor is enrolled for a payee. In an outage it goes by what was last known.

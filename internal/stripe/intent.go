@@ -43,5 +43,9 @@ func checkIntent(a *budget.Attempt, intent *sdk.PaymentIntent) error {
 		return fmt.Errorf("%w: %s is for %d %s and attempt %q, not for %s and attempt %q",
 			errMismatch, intent.ID, intent.Amount, intent.Currency, intent.Metadata[attemptMetadata], a.Amount, a.ID)
 	}
+	// An attempt that has ended no longer has its credential.
+	if a.Credential != "" && (intent.Customer == nil || !strings.HasPrefix(a.Credential, intent.Customer.ID+"/")) {
+		return fmt.Errorf("%w: %s is for another customer", errMismatch, intent.ID)
+	}
 	return nil
 }

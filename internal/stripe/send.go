@@ -83,9 +83,9 @@ func (p *processor) send(ctx context.Context, a *budget.Attempt, params *sdk.Pay
 	}
 	answer, ok := errors.AsType[*sdk.Error](err)
 	switch {
-	case ok && answer.PaymentIntent != nil && answer.HTTPStatusCode == http.StatusPaymentRequired:
+	case ok && answer.PaymentIntent != nil && answer.HTTPStatusCode < http.StatusInternalServerError:
 		return p.conclude(ctx, a, answer.PaymentIntent)
-	case !ok || answer.PaymentIntent != nil || !didNothing(answer):
+	case !ok || !didNothing(answer):
 		return redact(err)
 	}
 	if err := p.store.discountSend(ctx, a.Key); err != nil {

@@ -1,8 +1,8 @@
 package stripe
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -29,8 +29,11 @@ const (
 	returningWhole = ` RETURNING account, attempt_id, turns, unanswered, intent_id, rejected, failure`
 )
 
+// unprepared keeps no statement in the session, which a connection pooler may swap.
+func unprepared(args ...any) []any { return append([]any{pgx.QueryExecModeCacheDescribe}, args...) }
+
 func (s store) exec(ctx context.Context, sql string, args ...any) (changed bool, err error) {
-	tag, err := s.pool.Exec(ctx, sql, args...)
+	tag, err := s.pool.Exec(ctx, sql, unprepared(args...)...)
 	return tag.RowsAffected() > 0, budget.Unavailable(err)
 }
 
@@ -40,7 +43,7 @@ func (s store) update(ctx context.Context, key budget.Key, set string) error {
 }
 
 func (s store) charges(ctx context.Context, sql string, args ...any) ([]charge, error) {
-	rows, _ := s.pool.Query(ctx, sql+returningWhole, args...) // CollectRows reports the error
+	rows, _ := s.pool.Query(ctx, sql+returningWhole, unprepared(args...)...) // CollectRows reports the error
 	charges, err := pgx.CollectRows(rows, pgx.RowToStructByPos[charge])
 	return charges, budget.Unavailable(err)
 }
@@ -56,10 +59,11 @@ func (s store) claim(ctx context.Context, key budget.Key, now, until time.Time) 
 		` AND due_at IS NOT NULL AND (turns = 0 OR due_at <= $3)`, key.Account, key.ID, now, until)
 }
 
-func (s store) claimDue(ctx context.Context, now, until time.Time, limit int) ([]charge, error) {
-	return s.charges(ctx, `WITH due AS MATERIALIZED (
-			SELECT account, attempt_id FROM stripe_charges WHERE due_at <= $1 ORDER BY due_at LIMIT $3 FOR UPDATE SKIP LOCKED)
-		UPDATE stripe_charges SET turns = turns + 1, due_at = $2 WHERE (account, attempt_id) IN (SELECT * FROM due)`, now, until, limit)
+// due locks nothing: of the replicas that see a charge here, one gets its claim.
+func (s store) due(ctx context.Context, now time.Time, limit int) ([]budget.Key, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT account, attempt_id FROM stripe_charges WHERE due_at <= $1 ORDER BY due_at LIMIT $2`, unprepared(now, limit)...)
+	keys, err := pgx.CollectRows(rows, pgx.RowToStructByPos[budget.Key])
+	return keys, budget.Unavailable(err)
 }
 
 // awaitRedemption gives the first turn back, for whoever redeems.
@@ -97,16 +101,16 @@ func (s store) reject(ctx context.Context, key budget.Key, why failure) (bool, e
 
 // noteIntent ties the charge to one intent, and returns the latest known reason for its failure.
 func (s store) noteIntent(ctx context.Context, key budget.Key, id string, why failure) (failure, error) {
-	err := s.pool.QueryRow(ctx, `UPDATE stripe_charges SET intent_id = $3, failure = coalesce(nullif($4::jsonb, '{}'), failure)`+byKey+
-		` AND intent_id IN ('', $3) RETURNING failure`, key.Account, key.ID, id, why).Scan(&why)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return why, fmt.Errorf("%w: it has another than %s", errMismatch, id)
+	noted, err := s.charges(ctx, `UPDATE stripe_charges SET intent_id = $3, failure = coalesce(nullif($4::jsonb, '{}'), failure)`+byKey+
+		` AND intent_id IN ('', $3)`, key.Account, key.ID, id, why)
+	if len(noted) == 0 {
+		return why, cmp.Or(err, fmt.Errorf("%w: it has another than %s", errMismatch, id))
 	}
-	return why, budget.Unavailable(err)
+	return noted[0].Failure, err
 }
 
 func (s store) seen(ctx context.Context, account, eventID string) (seen bool, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM stripe_events WHERE account = $1 AND id = $2)`, account, eventID).Scan(&seen)
+	err = s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM stripe_events WHERE account = $1 AND id = $2)`, unprepared(account, eventID)...).Scan(&seen)
 	return seen, budget.Unavailable(err)
 }
 

@@ -8,6 +8,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 	"time"
 
 	sdk "github.com/stripe/stripe-go/v85"
@@ -38,14 +40,18 @@ type Config struct {
 	ReceiptKey    *sdjwt.PrivateKey // signs Payment Receipts and nothing else; nil for a new one
 }
 
+var apiKeyForm = regexp.MustCompile(`^[sr]k_\w+$`)
+
 // Validate reports the first setting that is wrong.
 func (c Config) Validate() error {
 	if err := mandate.CheckURL(c.URL); err != nil {
 		return fmt.Errorf("the URL of Stripe's API %w", err)
 	}
 	switch {
-	case c.APIKey == "":
-		return errors.New("the Stripe processor needs an API key")
+	case !apiKeyForm.MatchString(c.APIKey):
+		return errors.New("the Stripe processor needs a secret or restricted API key, which starts with sk_ or rk_")
+	case c.WebhookSecret != "" && !strings.HasPrefix(c.WebhookSecret, "whsec_"):
+		return errors.New("a Stripe webhook secret starts with whsec_")
 	case len(c.Payees) == 0:
 		return errors.New("the Stripe processor needs at least one payee")
 	case c.Timeout < 0:
@@ -90,11 +96,7 @@ func (p *processor) Charge(ctx context.Context, token string, attempt api.Attemp
 	if err := p.redeem(ctx, token, attempt); err != nil {
 		return err
 	}
-	claimed, err := p.store.claim(ctx, key, p.host.Now(), p.leaseEnd())
-	if err != nil || len(claimed) == 0 { // it has ended, another caller has it, or it is backing off
-		return err
-	}
-	return p.takeTurn(ctx, claimed[0])
+	return p.claimTurn(ctx, key)
 }
 
 func (p *processor) redeem(ctx context.Context, token string, a api.Attempt) error {

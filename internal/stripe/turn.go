@@ -25,17 +25,25 @@ func (p *processor) leaseEnd() time.Time { return p.host.Now().Add(p.config.Time
 
 // Resume gives a turn to each charge that is due. Only one replica gets each turn.
 func (p *processor) Resume(ctx context.Context) error {
-	due, err := p.store.claimDue(ctx, p.host.Now(), p.leaseEnd(), turnsAtOnce)
+	due, err := p.store.due(ctx, p.host.Now(), turnsAtOnce)
 	var turns sync.WaitGroup
-	for _, c := range due {
+	for _, key := range due {
 		turns.Go(func() {
-			if err := p.takeTurn(ctx, c); err != nil && !errors.Is(err, errProcessing) && ctx.Err() == nil {
-				p.host.Log.Warn("cannot finish a charge", "attempt", c.ID, "error", err)
+			if err := p.claimTurn(ctx, key); err != nil && !errors.Is(err, errProcessing) && ctx.Err() == nil {
+				p.host.Log.Warn("cannot finish a charge", "attempt", key.ID, "error", err)
 			}
 		})
 	}
 	turns.Wait()
 	return err
+}
+
+func (p *processor) claimTurn(ctx context.Context, key budget.Key) error {
+	claimed, err := p.store.claim(ctx, key, p.host.Now(), p.leaseEnd())
+	if err != nil || len(claimed) == 0 { // it has ended, another caller has it, or it is backing off
+		return err
+	}
+	return p.takeTurn(ctx, claimed[0])
 }
 
 // takeTurn ends the attempt, or sets the time of its next turn and says why.

@@ -34,7 +34,7 @@ func (p *processor) Notify(ctx context.Context, signature string, body []byte) e
 	if err != nil || id == "" || !strings.HasPrefix(e.Type, "payment_intent.") || e.Type == "payment_intent.created" {
 		return err
 	}
-	a, err := p.host.Stored(ctx, url.PathEscape(id))
+	a, err := p.host.Stored(ctx, url.PathEscape(id)) // metadata can hold text that PostgreSQL cannot
 	if err != nil || !ours(a) {
 		return err
 	}

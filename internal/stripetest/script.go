@@ -29,6 +29,12 @@ var serverError = new(refuse(http.StatusInternalServerError, Error{Type: "api_er
 // Acts for any call.
 var (
 	RateLimit = early(http.StatusTooManyRequests, invalidRequest, "rate_limit")
+	// LockTimeout is the 429 that does not come from the rate limiter.
+	LockTimeout = early(http.StatusTooManyRequests, invalidRequest, "lock_timeout")
+	// BadGateway is a proxy's page, and no JSON.
+	BadGateway = Act{early: &reply{http.StatusBadGateway, []byte("<h1>Bad gateway</h1>")}}
+	// Drop does nothing and breaks the connection.
+	Drop = Act{early: serverError, drops: true}
 	// Fail answers 500 and does nothing.
 	Fail = Act{early: serverError}
 	// Hang does nothing and never answers.
@@ -48,6 +54,9 @@ var (
 	KeyInUse   = early(http.StatusConflict, invalidRequest, "idempotency_key_in_use")
 	KeyMisused = early(http.StatusBadRequest, "idempotency_error", "")
 )
+
+// Lag is a [List] that shows no intent yet.
+var Lag = Act{early: &reply{http.StatusOK, []byte(`{"object":"list","data":[],"has_more":false}`)}}
 
 // LoseToSuccess is a [Cancel] that comes just after the user has paid.
 var LoseToSuccess = Act{status: succeeded}

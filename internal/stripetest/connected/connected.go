@@ -29,6 +29,15 @@ func Start(t testing.TB) (*servicetest.Service, *stripetest.Server) {
 // StartWith is [Start] with options. Each replica of the service gets a processor too.
 func StartWith(t testing.TB, options servicetest.Options) (*servicetest.Service, *stripetest.Server) {
 	t.Helper()
+	return StartCustom(t, options, stripe.Config.Start)
+}
+
+// A Starter makes a replica's processor from the settings that fit the stand-in.
+type Starter func(stripe.Config, context.Context, verifier.ChargerHost) (verifier.HostedCharger, error)
+
+// StartCustom is [StartWith] for a test that changes the processor's settings, or wraps it.
+func StartCustom(t testing.TB, options servicetest.Options, start Starter) (*servicetest.Service, *stripetest.Server) {
+	t.Helper()
 	var clock atomic.Pointer[verifier.Service]
 	standIn, err := stripetest.New(func() time.Time { return clock.Load().Now() })
 	if err != nil {
@@ -37,7 +46,7 @@ func StartWith(t testing.TB, options servicetest.Options) (*servicetest.Service,
 	t.Cleanup(standIn.Close)
 	options.Config.NewCharger = func(ctx context.Context, host verifier.ChargerHost) (verifier.HostedCharger, error) {
 		clock.Store(host.Service)
-		return standIn.Config(mandate.AllPayees).Start(ctx, host)
+		return start(standIn.Config(mandate.AllPayees), ctx, host)
 	}
 	s := servicetest.StartWith(t, options)
 	account := s.Settings()
