@@ -28,8 +28,7 @@ func (s *Service) fetchCheckout(ctx context.Context, checkoutURL string, q *api.
 	query := target.Query()
 	query.Set("cart_id", q.CartID)
 	target.RawQuery = query.Encode()
-	timeout := min(checkoutTimeout, s.config.CompletionTimeout)
-	reply, err := outbound.Do(ctx, outbound.Request{Method: http.MethodGet, URL: target.String(), Timeout: timeout, MaxBytes: maxAnswerBytes})
+	reply, err := outbound.Do(ctx, outbound.Request{Method: http.MethodGet, URL: target.String(), Timeout: checkoutTimeout, MaxBytes: maxAnswerBytes})
 	if reply.Status == http.StatusNotFound {
 		return "", unquotable(api.CartUnknown, "the merchant %q has no cart %q", q.MerchantID, q.CartID)
 	}

@@ -30,10 +30,13 @@ func (m *market) crashAt(table, rejected string, q api.Quote) {
 	doomed.Database.Cut()
 	doomed.Stop()
 	doomed.Verifier.Close()
-	m.sql(`UPDATE quotes SET leased_until = now() + '1 s', due_at = now() + '1 s'`)
 }
 
-func (m *market) mend(table string) { m.sql(`ALTER TABLE ` + table + ` DROP CONSTRAINT crash`) }
+// mend lets the write through, and has the dead replica's lease run out soon.
+func (m *market) mend(table string) {
+	m.sql(`ALTER TABLE ` + table + ` DROP CONSTRAINT crash`)
+	m.sql(`UPDATE quotes SET leased_until = now() + '1 s', due_at = now() + '1 s'`)
+}
 
 func TestAnotherReplicaFinishesAQuoteAfterACrashAtEachStep(t *testing.T) {
 	for _, step := range []struct{ before, table, rejected string }{

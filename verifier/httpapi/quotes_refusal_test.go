@@ -12,7 +12,6 @@ import (
 	st "github.com/mandated-ap2/mandated/internal/servicetest"
 	"github.com/mandated-ap2/mandated/mandate"
 	"github.com/mandated-ap2/mandated/sdjwt"
-	"github.com/mandated-ap2/mandated/verifier"
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
@@ -131,7 +130,7 @@ func TestABadCheckoutIsNotQuoted(t *testing.T) {
 }
 
 func TestACheckoutURLThatMisbehaves(t *testing.T) {
-	m := startMarketWith(t, verifier.Config{CompletionTimeout: 2 * time.Second})
+	m := startMarket(t)
 	working := m.serveShop(m.shop).CheckoutURL + "?cart_id=" + cartID
 	for cause, handler := range map[string]http.Handler{
 		"answered 302":      http.RedirectHandler(working, http.StatusFound),
