@@ -14,6 +14,7 @@ import (
 	"github.com/mandated-ap2/mandated/internal/postgres"
 	"github.com/mandated-ap2/mandated/internal/replica"
 	"github.com/mandated-ap2/mandated/internal/sandbox"
+	"github.com/mandated-ap2/mandated/internal/stripe"
 	"github.com/mandated-ap2/mandated/verifier"
 	"github.com/mandated-ap2/mandated/verifier/httpapi"
 )
@@ -27,6 +28,7 @@ type serveOptions struct {
 	replica.Config
 	logLevel slog.Level
 	sandbox  bool
+	stripe   stripe.Config
 }
 
 func newServe() *cobra.Command {
@@ -62,6 +64,7 @@ in the data folder's "sandbox" folder: delete that to start afresh.`,
 	flags.IntVar(&o.Rates.PerAddress, "address-rate", httpapi.DefaultRate, "`calls` a second that one address may make without a valid key")
 	flags.BoolVar(&o.sandbox, "sandbox", false, "run a trial service on loopback, with a ready cast and data of its own")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "debug, info, warn or error; info logs each request")
+	o.addStripeFlags(flags)
 	return cmd
 }
 
@@ -97,6 +100,9 @@ func (o *serveOptions) complete(cmd *cobra.Command) (err error) {
 	o.Service.AdminKey = strings.TrimSpace(os.Getenv(adminKeyVariable))
 	if n := len(o.Service.AdminKey); n > 0 && n < verifier.MinAdminKeyLength {
 		return misusef("%s has %d characters, and needs at least %d", adminKeyVariable, n, verifier.MinAdminKeyLength)
+	}
+	if err := o.completeStripe(); err != nil {
+		return err
 	}
 	o.Service.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: o.logLevel}))
 	if o.DataDir == "" {

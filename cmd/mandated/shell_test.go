@@ -18,6 +18,7 @@ import (
 type shell struct {
 	*testing.T
 	dir string
+	env []string // more variables
 }
 
 func newShell(t *testing.T) *shell {
@@ -27,7 +28,7 @@ func newShell(t *testing.T) *shell {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	return &shell{t, dir}
+	return &shell{T: t, dir: dir}
 }
 
 func (s *shell) command(script string) *exec.Cmd {
@@ -37,6 +38,7 @@ func (s *shell) command(script string) *exec.Cmd {
 		"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"), "GORACE=atexit_sleep_ms=0",
 		"MANDATED_DATA_DIR=" + filepath.Join(s.dir, "data"),
 	}
+	cmd.Env = append(cmd.Env, s.env...)
 	return cmd
 }
 
