@@ -29,21 +29,36 @@ address and a key to sign in with, and keep serving.
 
 The service and its data are removed at the end, or on Ctrl-C.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			err := o.run(cmd)
-			if err != nil && cmd.Context().Err() != nil {
-				return errors.New("the demo was interrupted")
-			}
-			return err
-		},
+		RunE: interruptible(o.run),
 	}
+	cmd.AddCommand(newDemoHotel())
 	cmd.Flags().BoolVar(&o.serve, "serve", false, "play a month, and serve its console until interrupted")
 	cmd.Flags().StringVar(&o.listen, "listen", demo.AnyPort, "loopback `address` for --serve; port 0 picks a free one")
 	return cmd
 }
 
-func (o *demoOptions) run(cmd *cobra.Command) error {
-	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+func newDemoHotel() *cobra.Command {
+	return &cobra.Command{
+		Use:   "hotel",
+		Short: "Play a hotel booking over MCP that times out, is tried again, and is charged once",
+		Args:  cobra.NoArgs,
+		RunE: interruptible(func(cmd *cobra.Command, log *slog.Logger) error {
+			return demo.Hotel(cmd.Context(), cmd.OutOrStdout(), log)
+		}),
+	}
+}
+
+func interruptible(play func(*cobra.Command, *slog.Logger) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		err := play(cmd, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn})))
+		if err != nil && cmd.Context().Err() != nil {
+			return errors.New("the demo was interrupted")
+		}
+		return err
+	}
+}
+
+func (o *demoOptions) run(cmd *cobra.Command, log *slog.Logger) error {
 	switch {
 	case !o.serve && cmd.Flags().Changed("listen"):
 		return misusef("--listen needs --serve")

@@ -61,7 +61,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newServe(), newDemo(), newBench())
-	addGroup(root, "Pay, through a service:", newPresent(), newRedeem(), newReceipt(), newRefund(), newAttempt(), newMandate(), newPurchase(), newEvidence(), newReconcile())
+	addGroup(root, "Pay, through a service:", newAgent(), newPresent(), newRedeem(), newReceipt(), newRefund(), newAttempt(), newMandate(), newPurchase(), newEvidence(), newReconcile())
 	addGroup(root, "Set up a service:", newParty(), newAccount(), newKey(), newCheck(), newAudit(), newWebhook())
 	addGroup(root, "Step in:", newException(),
 		newPause("pause", "Stop all new payments, at once", true), newPause("resume", "End a pause", false))
