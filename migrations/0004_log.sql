@@ -16,14 +16,6 @@ CREATE TABLE log_queue (
     last_seqs bigint[] NOT NULL
 ) WITH (vacuum_truncate = false); -- truncating takes a lock that payments would wait for
 
-INSERT INTO log_queue (at, events, accounts, last_seqs)
-SELECT min(at), sum(events), array_agg(account), array_agg(last_seq)
-FROM (
-    SELECT part, account, min(at) AS at, count(*) AS events, max(seq) AS last_seq
-    FROM (SELECT account, seq, at, row_number() OVER (ORDER BY account, seq) / 1000 AS part FROM events) numbered
-    GROUP BY part, account) parts
-GROUP BY part ORDER BY part;
-
 -- One row for each round of sequencing, never changed: the Merkle tree's new hashes, 32 bytes
 -- each, from the storage index first_hash on. The key lets only one round follow another.
 CREATE TABLE log_rounds (

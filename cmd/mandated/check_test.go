@@ -10,8 +10,8 @@ import (
 	"github.com/mandated-ap2/mandated/migrations"
 )
 
-func TestCheckExitsOneOnADifference(t *testing.T) {
-	s := newShell(t)
+// startDatabase returns the address of an empty database that lasts as long as the test.
+func startDatabase(t *testing.T) string {
 	dir, err := postgres.TempDataDir()
 	if err != nil {
 		t.Fatal(err)
@@ -22,7 +22,13 @@ func TestCheckExitsOneOnADifference(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = database.Stop() })
-	pool, check := pgtest.Connect(t, database.URL()), "mandated check --database-url '"+database.URL()+"'"
+	return database.URL()
+}
+
+func TestCheckExitsOneOnADifference(t *testing.T) {
+	s := newShell(t)
+	database := startDatabase(t)
+	pool, check := pgtest.Connect(t, database), "mandated check --database-url '"+database+"'"
 	s.exits(1, check, "does not exist")
 	if err := migrations.Apply(t.Context(), pool); err != nil {
 		t.Fatal(err)

@@ -1,7 +1,6 @@
 package auditlog
 
 import (
-	"crypto/sha256"
 	"math"
 	"strings"
 
@@ -13,16 +12,10 @@ import (
 type replay struct {
 	find     func(kind Kind, format string, args ...any)
 	lastSeq  map[key]int64
-	attempts map[key]attempt
-	mandates map[key]counters
-}
-
-// A key stands for an account, or an id within one, in less memory.
-type key [16]byte
-
-func keyOf(account, id string) key {
-	sum := sha256.Sum256([]byte(account + "\x00" + id))
-	return key(sum[:])
+	attempts *table[attempt]
+	mandates *table[counters]
+	// late has each mandate's successes that were reported after a release: money that has gone, whatever the limits say.
+	late map[key]usage
 }
 
 // A phase is what an attempt's state means for its money.
@@ -69,8 +62,6 @@ type usage struct{ settled, reserved, uses int64 }
 type counters struct {
 	limits limits
 	usage
-	// A success reported after a release is money that has gone, whatever the limits say.
-	lateSettled, lateUses int64
 }
 
 // A move is the part of an event's data that says what it did to money.
@@ -97,7 +88,7 @@ func limit(shown *int64) int64 {
 }
 
 func newReplay(find func(Kind, string, ...any)) *replay {
-	return &replay{find: find, lastSeq: map[key]int64{}, attempts: map[key]attempt{}, mandates: map[key]counters{}}
+	return &replay{find: find, lastSeq: map[key]int64{}, attempts: newTable[attempt](), mandates: newTable[counters](), late: map[key]usage{}}
 }
 
 func (r *replay) apply(e *Event) {
@@ -126,7 +117,7 @@ func (r *replay) move(e *Event, to phase) {
 		return
 	}
 	id := keyOf(e.Account, e.AttemptID)
-	was := r.attempts[id]
+	was, _ := r.attempts.get(id)
 	switch {
 	case !was.phase.mayBecome(to):
 		r.find(Budget, "%s is %s, which cannot follow what attempt %q has been through", e.name(), e.Type, e.AttemptID)
@@ -134,7 +125,7 @@ func (r *replay) move(e *Event, to phase) {
 		r.find(Budget, "%s has the amount %d, and its attempt had %d", e.name(), m.Amount.Minor, was.amount)
 	}
 	now := attempt{m.Amount.Minor, to}
-	r.attempts[id] = now
+	r.attempts.set(id, now)
 	for i, mandateID := range e.MandateIDs {
 		r.count(e, mandateID, m.Counters[i], was.phase, now)
 	}
@@ -142,7 +133,7 @@ func (r *replay) move(e *Event, to phase) {
 
 func (r *replay) count(e *Event, mandateID string, shown shownCounters, from phase, a attempt) {
 	id, shownLimits := keyOf(e.Account, mandateID), limits{limit(shown.Max), limit(shown.MaxUses)}
-	c, known := r.mandates[id]
+	c, known := r.mandates.get(id)
 	if known && a.phase != refused && c.limits != shownLimits {
 		r.find(Budget, "%s changes the limits of mandate %q", e.name(), mandateID)
 	}
@@ -150,7 +141,9 @@ func (r *replay) count(e *Event, mandateID string, shown shownCounters, from pha
 		a.amount = 0 // money is counted only under a budget
 	}
 	c.limits = shownLimits
-	c.follow(from, a)
+	c.add(from, -a.amount, -1)
+	c.add(a.phase, a.amount, 1)
+	late := r.countLate(id, from, a)
 	if said := (usage{shown.Settled, shown.Reserved, shown.Uses}); said != c.usage {
 		r.find(Budget, "%s shows mandate %q at %d settled, %d reserved and %d uses, and its events add up to %d, %d and %d",
 			e.name(), mandateID, said.settled, said.reserved, said.uses, c.settled, c.reserved, c.uses)
@@ -159,19 +152,19 @@ func (r *replay) count(e *Event, mandateID string, shown shownCounters, from pha
 	if a.phase == refused {
 		return // it may show terms that were never stored
 	}
-	if money, uses := c.settled+c.reserved-c.lateSettled, c.uses-c.lateUses; from == unseen && (money > c.limits.money || uses > c.limits.uses) {
+	if money, uses := c.settled+c.reserved-late.settled, c.uses-late.uses; from == unseen && (money > c.limits.money || uses > c.limits.uses) {
 		r.find(Budget, "%s takes mandate %q past its limits, to %d in %d uses", e.name(), mandateID, money, uses)
 	}
-	r.mandates[id] = c
+	r.mandates.set(id, c)
 }
 
-func (c *counters) follow(from phase, a attempt) {
-	c.add(from, -a.amount, -1)
-	c.add(a.phase, a.amount, 1)
+func (r *replay) countLate(mandate key, from phase, a attempt) usage {
+	late := r.late[mandate]
 	if from == released && a.phase == settled {
-		c.lateSettled += a.amount
-		c.lateUses++
+		late.add(settled, a.amount, 1)
+		r.late[mandate] = late
 	}
+	return late
 }
 
 func (u *usage) add(p phase, amount, uses int64) {

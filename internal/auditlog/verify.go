@@ -81,9 +81,10 @@ func (audit Audit) Verify(export io.Reader) (Summary, error) {
 	lines.Buffer(make([]byte, 1<<16), maxLineBytes)
 	var first struct {
 		Checkpoint string `json:"checkpoint"`
+		Size       int64  `json:"size"`
 	}
-	if !lines.Scan() || json.Unmarshal(lines.Bytes(), &first) != nil || first.Checkpoint == "" {
-		return Summary{}, cmp.Or(lines.Err(), errors.New("it is not an export of the log: its first line has no checkpoint"))
+	if !lines.Scan() || json.Unmarshal(lines.Bytes(), &first, json.RejectUnknownMembers(true)) != nil || first.Checkpoint == "" {
+		return Summary{}, cmp.Or(lines.Err(), errors.New("it is not an export of the log: its first line is not a checkpoint and a size"))
 	}
 	a := &auditor{Audit: audit}
 	a.replay, a.atSince = newReplay(a.find), a.tree.root()
@@ -92,7 +93,9 @@ func (audit Audit) Verify(export io.Reader) (Summary, error) {
 		a.find(BadCheckpoint, "%v", err)
 		return a.Summary, nil
 	}
-	a.Size = a.head.Size
+	if a.Size = a.head.Size; first.Size != a.Size {
+		a.find(Malformed, "line 1 has the size %d, and its checkpoint %d", first.Size, a.Size)
+	}
 	for number := 2; lines.Scan(); number++ {
 		a.read(number, lines.Bytes())
 	}
@@ -170,7 +173,7 @@ func (a *auditor) nameAlteration(line *Line, event Event) {
 }
 
 func (a *auditor) finish() {
-	a.Accounts, a.Mandates = len(a.replay.lastSeq), len(a.replay.mandates)
+	a.Accounts, a.Mandates = len(a.replay.lastSeq), a.replay.mandates.len()
 	whole := a.tree.size == a.head.Size && a.tree.root() == a.head.Root
 	if a.next < a.head.Size {
 		a.find(Deleted, "the export ends without %s", span("entry", "entries", a.next, a.head.Size-1))

@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/mandated-ap2/mandated/sdjwt"
+	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
 func must[T any](value T, err error) T {
@@ -65,7 +65,7 @@ func export(w io.Writer, events iter.Seq[Event]) {
 	for e := range events {
 		hashes.add(tlog.RecordHash(e.AppendLeaf(nil)))
 	}
-	must(0, WriteLines(w, map[string]string{"checkpoint": must(Checkpoint{"test", hashes.size, hashes.root()}.Sign(logKey))}))
+	must(0, WriteLines(w, api.LogCheckpoint{Checkpoint: must(Checkpoint{"test", hashes.size, hashes.root()}.Sign(logKey)), Size: hashes.size}))
 	var index int64
 	for e := range events {
 		leaf := e.AppendLeaf(nil)
@@ -82,6 +82,9 @@ func TestBudgetsAreRecomputed(t *testing.T) {
 	}{
 		"an empty log":   {},
 		"a late success": {events: []Event{hold, step(2, "x", "expired", 60, 0, 0, 0), step(3, "y", "pending", 90, 0, 90, 1), step(4, "x", "succeeded", 60, 60, 90, 2)}},
+		"a refusal after a late success": {events: []Event{
+			hold, step(2, "x", "expired", 60, 0, 0, 0), step(3, "y", "pending", 50, 0, 50, 1), step(4, "x", "succeeded", 60, 60, 50, 2), step(5, "z", "refused", 1, 60, 50, 2),
+		}},
 		"overspending":   {[]Event{hold, step(2, "y", "pending", 41, 0, 101, 2)}, `takes mandate "m" past its limits, to 101`},
 		"a false count":  {[]Event{hold, step(2, "y", "pending", 41, 0, 41, 1)}, "add up to 0, 101 and 2"},
 		"a refill":       {[]Event{hold, step(2, "x", "succeeded", 60, 60, 0, 1), step(3, "x", "failed", 60, 0, 0, 0)}, "cannot follow"},
@@ -98,15 +101,22 @@ func TestBudgetsAreRecomputed(t *testing.T) {
 	}
 }
 
-// BenchmarkVerify reads a million holds, under 100,000 mandates of 10,000 accounts.
-// With AUDIT_BENCH_DIR set it leaves the files there, for timing the command.
-func BenchmarkVerify(b *testing.B) {
-	dir := os.Getenv("AUDIT_BENCH_DIR")
-	if dir == "" {
-		dir = b.TempDir()
+func TestATableKeepsValuesAcrossChunks(t *testing.T) {
+	const size = 2*chunkSize + 1
+	values := newTable[int]()
+	for i := range 2 * size {
+		values.set(keyOf("a", fmt.Sprint(i%size)), i)
 	}
-	must(0, os.WriteFile(filepath.Join(dir, "jwks.json"), must(json.Marshal(logKeys)), 0o600))
-	file := must(os.Create(filepath.Join(dir, "log.jsonl")))
+	for i := range size + 1 {
+		if got, found := values.get(keyOf("a", fmt.Sprint(i))); found != (i < size) || (found && got != i+size) {
+			t.Fatalf("key %d has %d, %t", i, got, found)
+		}
+	}
+}
+
+// BenchmarkVerify reads a million holds, under 100,000 mandates of 10,000 accounts.
+func BenchmarkVerify(b *testing.B) {
+	file := must(os.Create(filepath.Join(b.TempDir(), "log.jsonl")))
 	defer file.Close()
 	out, receipt := bufio.NewWriter(file), strings.Repeat("r", 700)
 	export(out, func(yield func(Event) bool) {

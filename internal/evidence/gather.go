@@ -21,7 +21,7 @@ func Gather(ctx context.Context, ledger *budget.Ledger, a *budget.Attempt) ([]in
 	}
 	slices.Sort(g.seqs)
 	if g.seqs = slices.Compact(g.seqs); len(g.seqs) > maxEntries {
-		return nil, mandate.Refuse(mandate.TooLarge, "the attempt has more than %d events: take them from mandated audit export", maxEntries)
+		return nil, mandate.Refuse(mandate.TooLarge, "the attempt has more than %d events: prove them one at a time", maxEntries)
 	}
 	return g.seqs, nil
 }

@@ -122,15 +122,3 @@ func all[R any](ctx context.Context, l *Log, scan pgx.RowToFunc[R], sql string, 
 	found, err := pgx.CollectRows(rows, scan)
 	return found, budget.Unavailable(err)
 }
-
-// leafColumns are the parts of an event's leaf. The large texts are hashed where they lie.
-const leafColumns = `e.account, e.seq, e.at, e.type, e.actor, e.attempt_id, e.mandate_ids,
-    coalesce(encode(sha256(convert_to(nullif(e.payment_mandate, ''), 'UTF8')), 'hex'), ''),
-    coalesce(encode(sha256(convert_to(nullif(e.checkout, ''), 'UTF8')), 'hex'), ''), e.data`
-
-// leafFields returns where to scan leafColumns, and any columns after them.
-func leafFields(e *auditlog.Event, more ...any) []any {
-	return append([]any{
-		&e.Account, &e.Seq, &e.At, &e.Type, &e.Actor, &e.AttemptID, &e.MandateIDs, &e.PaymentMandateDigest, &e.CheckoutDigest, (*[]byte)(&e.Data),
-	}, more...)
-}

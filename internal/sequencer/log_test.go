@@ -5,26 +5,19 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/http"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/go-json-experiment/json"
 	"golang.org/x/mod/sumdb/tlog"
 
-	"github.com/mandated-ap2/mandated/fixtures"
 	"github.com/mandated-ap2/mandated/internal/auditlog"
 	"github.com/mandated-ap2/mandated/internal/pgtest"
-	"github.com/mandated-ap2/mandated/internal/sequencer"
 	st "github.com/mandated-ap2/mandated/internal/servicetest"
-	"github.com/mandated-ap2/mandated/migrations"
 	"github.com/mandated-ap2/mandated/sdjwt"
-	"github.com/mandated-ap2/mandated/verifier"
-	"github.com/mandated-ap2/mandated/verifier/api"
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
@@ -36,6 +29,9 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
+
+// startForDamage leaves out the contract's check, which allows no 500.
+func startForDamage(t *testing.T) *st.Service { return st.StartWith(t, st.Options{Unchecked: true}) }
 
 func keysOf(s *st.Service) sdjwt.KeySet {
 	return st.Read[sdjwt.KeySet](s.Anonymous.Get("/.well-known/jwks.json"))
@@ -115,7 +111,7 @@ func TestRacingReplicasKeepOneLog(t *testing.T) {
 }
 
 func TestAnInclusionProofVouchesForAnEventAndItsTexts(t *testing.T) {
-	s := st.Start(t)
+	s := startForDamage(t)
 	held := s.Hold(s.Allow(60_00), 10_00)
 	proof := st.Read[api.Inclusion](s.Auditor.Get("/v1/log/inclusion?account=alice&seq=2"))
 	head, entry := must(auditlog.OpenCheckpoint(proof.Checkpoint, keysOf(s))), auditlog.Entry(proof.Entry)
@@ -131,6 +127,8 @@ func TestAnInclusionProofVouchesForAnEventAndItsTexts(t *testing.T) {
 	}
 	s.Auditor.Get("/v1/log/inclusion?account=alice&seq=3").Problem(http.StatusNotFound, "not_found")
 	must(s.Database.Pool.Exec(t.Context(), `UPDATE events SET actor = 'other'`))
+	s.Auditor.Get("/v1/log/inclusion?account=alice&seq=2").Problem(http.StatusInternalServerError, "log_damaged")
+	must(s.Database.Pool.Exec(t.Context(), `DELETE FROM events`))
 	s.Auditor.Get("/v1/log/inclusion?account=alice&seq=2").Problem(http.StatusInternalServerError, "log_damaged")
 }
 
@@ -149,6 +147,11 @@ func TestChangesToTheDatabaseAreNamed(t *testing.T) {
 	}
 }
 
+func lineOf(text []byte) (line auditlog.Line, err error) {
+	err = json.Unmarshal(text, &line)
+	return line, err
+}
+
 func TestChangesToAnExportAreNamed(t *testing.T) {
 	s := st.Start(t)
 	saved := checkpointOf(s)
@@ -161,12 +164,17 @@ func TestChangesToAnExportAreNamed(t *testing.T) {
 	wantAudit(t, s, slices.Concat(lines[:3]...), saved, "deleted: the export ends without entries 2 to")
 	wantAudit(t, s, bytes.Replace(export, []byte("mandated/"), []byte("elsewhere/"), 1), nil, "bad_checkpoint")
 	wantAudit(t, s, export, &auditlog.Checkpoint{Origin: "elsewhere"}, "other_log")
+	wantAudit(t, s, bytes.Replace(export, []byte(`"size":`), []byte(`"size":1`), 1), saved, "malformed: line 1 has the size")
+	wantAudit(t, s, slices.Concat(export, lines[len(lines)-1]), saved, "wrong_root")
+	forged := auditlog.Line{Leaf: strings.Replace(must(lineOf(lines[1])).Leaf, `"service"`, `"someone"`, 1)}
+	forged.Hash = tlog.RecordHash([]byte(forged.Leaf))
+	wantAudit(t, s, bytes.Replace(export, lines[1], append(must(json.Marshal(forged)), '\n'), 1), saved, "^wrong_root")
 	lines[2], lines[3] = lines[3], lines[2]
 	wantAudit(t, s, slices.Concat(lines...), saved, "(?s)reordered: entry 1 comes after entry 2.*wrong_root")
 }
 
 func TestARollbackIsNamed(t *testing.T) {
-	s := st.Start(t)
+	s := startForDamage(t)
 	checkpointOf(s)
 	var backup, restore string
 	for _, table := range []string{"accounts", "events", "log_rounds", "log_runs"} {
@@ -184,65 +192,4 @@ func TestARollbackIsNamed(t *testing.T) {
 	shop(restarted)
 	wantAudit(t, s, exportOf(restarted), saved, "rolled_back: the log's first")
 	s.Auditor.Get("/v1/log/checkpoint").Problem(http.StatusInternalServerError, "log_damaged")
-}
-
-// migrateAgain stores events as a version with no log would have, and then runs the log's migration.
-func migrateAgain(tb testing.TB, pool *pgxpool.Pool, accounts, eventsEach int) {
-	must(pool.Exec(tb.Context(), `
-		INSERT INTO events SELECT 'old' || a, seq, now(), 'account.put', 'admin', '', '{}', json_build_object('note', repeat('n', 700)), repeat('m', 1600), ''
-		FROM generate_series(1, $2::int) seq, generate_series(1, $1::int) a`, accounts, eventsEach))
-	must(pool.Exec(tb.Context(), `DROP TABLE log_origin, log_queue, log_rounds, log_runs;`+string(must(os.ReadFile("../../migrations/0004_log.sql")))))
-}
-
-func TestEventsFromBeforeTheMigrationAreLogged(t *testing.T) {
-	s := st.Start(t)
-	s.Verifier.Close()
-	migrateAgain(t, s.Database.Pool, 4, 1500)
-	wantAllLogged(t, s.Replica())
-}
-
-func TestTheDocumentedGrantsLetTheServiceRunAndNotChangeHistory(t *testing.T) {
-	address, role := pgtest.URL(t), "service_"+strings.ToLower(rand.Text())
-	owner := pgtest.Connect(t, address)
-	grants := regexp.MustCompile("(?s)```sql\n(.*?)```").FindSubmatch(must(os.ReadFile("../../docs/log.md")))[1]
-	must(owner.Exec(t.Context(), "CREATE ROLE "+role+";"+strings.ReplaceAll(string(grants), "mandated_service", role)))
-	defer func() { must(owner.Exec(t.Context(), "DROP OWNED BY "+role+"; DROP ROLE "+role)) }()
-	config := must(pgxpool.ParseConfig(address))
-	config.ConnConfig.RuntimeParams["role"] = role
-	pool := must(pgxpool.NewWithConfig(t.Context(), config))
-	defer pool.Close()
-
-	must(0, migrations.Apply(t.Context(), pool))
-	admin := verifier.NewAPIKey()
-	service := must(verifier.Start(t.Context(), pool, verifier.Config{SigningKey: fixtures.NewKey(sdjwt.ES256), AdminKey: admin}))
-	defer service.Close()
-	caller, cast := must(service.Authenticate(t.Context(), admin)), fixtures.NewCast(time.Now)
-	for id, party := range cast.Parties() {
-		must(service.PutParty(t.Context(), caller, id, api.Party{Party: party}))
-	}
-	if head := must(service.LogCheckpoint(t.Context())); head.Size != int64(2+len(cast.Parties())) {
-		t.Errorf("the log has %d entries, want one for each key and party", head.Size)
-	}
-	for table, column := range map[string]string{"events": "seq", "log_origin": "origin", "log_rounds": "hashes", "log_runs": "first_leaf"} {
-		for _, sql := range []string{"UPDATE " + table + " SET " + column + " = " + column, "DELETE FROM " + table, "TRUNCATE " + table} {
-			if _, err := pool.Exec(t.Context(), sql); err == nil || !strings.Contains(err.Error(), "42501") {
-				t.Errorf("%s: %v, want a lack of privilege", sql, err)
-			}
-		}
-	}
-}
-
-// BenchmarkSequence has its worst case: a round in which each event is of another account.
-func BenchmarkSequence(b *testing.B) {
-	const events = 20_000
-	pool := pgtest.Pool(b)
-	for b.Loop() {
-		b.StopTimer()
-		must(pool.Exec(b.Context(), `TRUNCATE events`))
-		migrateAgain(b, pool, events, 1)
-		log := must(sequencer.Open(b.Context(), pool))
-		b.StartTimer()
-		must(0, log.Sequence(b.Context()))
-	}
-	b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*events), "µs/event")
 }

@@ -9,17 +9,14 @@ import (
 
 	"github.com/mandated-ap2/mandated/budget"
 	"github.com/mandated-ap2/mandated/internal/auditlog"
+	"github.com/mandated-ap2/mandated/mandate"
 )
 
-const selectEntries = `
-SELECT ` + leafColumns + `, run.first_leaf + e.seq - run.first_seq, e.payment_mandate, e.checkout
-FROM unnest($2::bigint[]) WITH ORDINALITY AS wanted(seq, place),
-LATERAL (SELECT * FROM log_runs WHERE account = $1 AND last_seq >= wanted.seq ORDER BY last_seq LIMIT 1) run,
-LATERAL (SELECT * FROM events WHERE account = $1 AND seq = wanted.seq AND seq >= run.first_seq OFFSET 0) e
-ORDER BY place`
+// maxProvenBytes bounds the leaves and texts of one call of [Log.Prove].
+const maxProvenBytes = 16 << 20
 
 // Prove returns the head, and an entry under it for each of an account's events, with
-// its texts. It sequences first if it must. An event that does not exist is [budget.ErrNotFound].
+// its texts. It sequences first if it must. An event that is not logged is [budget.ErrNotFound].
 func (l *Log) Prove(ctx context.Context, account string, seqs []int64) (head auditlog.Checkpoint, entries []auditlog.Entry, err error) {
 	if entries, err = l.entries(ctx, account, seqs); err != nil {
 		return head, nil, err
@@ -38,25 +35,44 @@ func (l *Log) Prove(ctx context.Context, account string, seqs []int64) (head aud
 	return head, entries, nil
 }
 
-func (l *Log) entries(ctx context.Context, account string, seqs []int64) ([]auditlog.Entry, error) {
-	entries, err := all(ctx, l, scanEntry, selectEntries, account, seqs)
-	if err != nil || len(entries) == len(seqs) {
-		return entries, err
-	}
-	if err := l.Sequence(ctx); err != nil {
+func (l *Log) entries(ctx context.Context, account string, seqs []int64) (entries []auditlog.Entry, err error) {
+	runs, err := l.locate(ctx, account, seqs)
+	if err != nil {
 		return nil, err
 	}
-	if entries, err = all(ctx, l, scanEntry, selectEntries, account, seqs); err == nil && len(entries) < len(seqs) {
-		return nil, budget.ErrNotFound
+	room := maxProvenBytes
+	err = l.eachEvent(ctx, runs, withTexts, func(e *storedEvent) error {
+		entry := auditlog.Entry{Index: e.run.FirstLeaf, Leaf: string(e.AppendLeaf(nil)), PaymentMandate: e.paymentMandate, Checkout: e.checkout}
+		if room -= len(entry.Leaf) + len(entry.PaymentMandate) + len(entry.Checkout); room < 0 {
+			return mandate.Refuse(mandate.TooLarge, "the events hold more than %d MiB: prove them one at a time", maxProvenBytes>>20)
+		}
+		entries = append(entries, entry)
+		return nil
+	})
+	if err == nil && len(entries) < len(seqs) {
+		return nil, fmt.Errorf("%w: an event of account %q was logged, and is gone", ErrDamaged, account)
 	}
 	return entries, err
 }
 
-func scanEntry(row pgx.CollectableRow) (entry auditlog.Entry, err error) {
-	var event auditlog.Event
-	err = row.Scan(leafFields(&event, &entry.Index, &entry.PaymentMandate, &entry.Checkout)...)
-	entry.Leaf = string(event.AppendLeaf(nil))
-	return entry, err
+const selectPlaces = `
+SELECT account, seq, seq, first_leaf + seq - first_seq FROM unnest($2::bigint[]) WITH ORDINALITY AS wanted(seq, place),
+LATERAL (SELECT * FROM log_runs WHERE account = $1 AND last_seq >= seq ORDER BY last_seq LIMIT 1) run
+WHERE first_seq <= seq ORDER BY place`
+
+// locate returns a run of one for each event.
+func (l *Log) locate(ctx context.Context, account string, seqs []int64) ([]run, error) {
+	runs, err := all(ctx, l, pgx.RowToStructByPos[run], selectPlaces, account, seqs)
+	if err != nil || len(runs) == len(seqs) {
+		return runs, err
+	}
+	if err := l.Sequence(ctx); err != nil {
+		return nil, err
+	}
+	if runs, err = all(ctx, l, pgx.RowToStructByPos[run], selectPlaces, account, seqs); err == nil && len(runs) < len(seqs) {
+		return nil, budget.ErrNotFound
+	}
+	return runs, err
 }
 
 const pageSize = 1000
@@ -99,21 +115,20 @@ func (l *Log) loggedHashes(ctx context.Context, from, to int64) ([]auditlog.Line
 	return page, nil
 }
 
-const selectLeafRange = `
-SELECT ` + leafColumns + `, run.first_leaf + e.seq - run.first_seq FROM log_runs run, LATERAL (
-    SELECT * FROM events WHERE account = run.account
-    AND seq BETWEEN run.first_seq + greatest(0, $1 - run.first_leaf) AND least(run.last_seq, run.first_seq + $2 - run.first_leaf) OFFSET 0) e
-WHERE run.first_leaf BETWEEN coalesce((SELECT max(first_leaf) FROM log_runs WHERE first_leaf <= $1::bigint), 0) AND $2::bigint`
+// The runs that overlap the leaves from $1 to $2, cut to them.
+const selectRuns = `
+SELECT account, first_seq + greatest(0, $1 - first_leaf), least(last_seq, first_seq + $2 - first_leaf), greatest(first_leaf, $1) FROM log_runs
+WHERE first_leaf BETWEEN coalesce((SELECT max(first_leaf) FROM log_runs WHERE first_leaf <= $1::bigint), 0) AND $2::bigint`
 
 func (l *Log) addLeaves(ctx context.Context, page []auditlog.Line) error {
-	var event auditlog.Event
-	var index int64
+	runs, err := all(ctx, l, pgx.RowToStructByPos[run], selectRuns, page[0].Index, page[len(page)-1].Index)
+	if err != nil {
+		return err
+	}
 	var leaf []byte
-	rows, _ := l.pool.Query(ctx, selectLeafRange, afresh(page[0].Index, page[len(page)-1].Index)...) // ForEachRow reports the error
-	_, err := pgx.ForEachRow(rows, leafFields(&event, &index), func() error {
-		leaf = event.AppendLeaf(leaf[:0])
-		page[index-page[0].Index].Leaf = string(leaf)
+	return l.eachEvent(ctx, runs, withoutTexts, func(e *storedEvent) error {
+		leaf = e.AppendLeaf(leaf[:0])
+		page[e.run.leafOf(e.Seq)-page[0].Index].Leaf = string(leaf)
 		return nil
 	})
-	return budget.Unavailable(err)
 }

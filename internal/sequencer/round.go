@@ -12,10 +12,7 @@ type round struct {
 	firstHash int64 // the storage index of the first of hashes
 	hashes    []byte
 	edge      map[int64]tlog.Hash // the roots of the earlier tree's complete subtrees: all that appending reads of it
-
-	// Each run is an account's consecutive events.
-	accounts                         []string
-	firstSeqs, lastSeqs, firstLeaves []int64
+	runs      []run
 
 	leaf []byte // reused
 }
@@ -51,11 +48,10 @@ func (r *round) add(e *auditlog.Event) error {
 	for _, hash := range hashes {
 		r.hashes = append(r.hashes, hash[:]...)
 	}
-	if last := len(r.accounts) - 1; last >= 0 && r.accounts[last] == e.Account && r.lastSeqs[last]+1 == e.Seq {
-		r.lastSeqs[last] = e.Seq
+	if last := len(r.runs) - 1; last >= 0 && r.runs[last].Account == e.Account && r.runs[last].LastSeq+1 == e.Seq {
+		r.runs[last].LastSeq = e.Seq
 	} else {
-		r.accounts, r.firstLeaves = append(r.accounts, e.Account), append(r.firstLeaves, r.size)
-		r.firstSeqs, r.lastSeqs = append(r.firstSeqs, e.Seq), append(r.lastSeqs, e.Seq)
+		r.runs = append(r.runs, run{e.Account, e.Seq, e.Seq, r.size})
 	}
 	r.size++
 	return err

@@ -2,14 +2,11 @@ package sequencer
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"time"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/mandated-ap2/mandated/budget"
-	"github.com/mandated-ap2/mandated/internal/auditlog"
 )
 
 // A round takes at most maxBatches from the queue, and stops once it has maxEvents.
@@ -18,14 +15,8 @@ const (
 	maxEvents  = 5000
 )
 
-// A batch is a row of the queue.
-type batch struct {
-	ID       int64
-	Accounts []string
-	LastSeqs []int64
-}
-
-// Sequence returns once every event committed before the call is in the log.
+// Sequence returns once every event committed before the call is in the log. It goes through
+// the queue once: a batch with an event that cannot be read yet stays there for the next call.
 func (l *Log) Sequence(ctx context.Context) error {
 	if err := l.sequencing.Acquire(ctx, 1); err != nil {
 		return budget.Unavailable(err)
@@ -35,34 +26,29 @@ func (l *Log) Sequence(ctx context.Context) error {
 	if err != nil || len(newest) == 0 {
 		return err
 	}
-	for {
-		batches, err := all(ctx, l, pgx.RowToStructByPos[batch], selectBatches, newest[0], maxBatches, maxEvents)
+	for after := int64(0); after < newest[0]; {
+		batches, err := all(ctx, l, pgx.RowToStructByPos[batch], selectBatches, after, newest[0], maxBatches, maxEvents)
 		if err != nil || len(batches) == 0 {
 			return err
 		}
 		stored, err := l.logBatches(ctx, batches)
-		if err != nil || (stored && batches[len(batches)-1].ID == newest[0]) {
+		if err != nil {
 			return err
 		}
+		if stored {
+			after = batches[len(batches)-1].ID
+		}
 	}
+	return nil
 }
 
 const selectBatches = `
 SELECT id, accounts, last_seqs FROM (
-    SELECT *, sum(events) OVER (ORDER BY id) - events AS earlier FROM log_queue WHERE id <= $1 ORDER BY id LIMIT $2) oldest
-WHERE earlier < $3 ORDER BY id`
-
-// Lag returns how long the oldest event that is not in the log has waited, or 0 if there is none.
-func (l *Log) Lag(ctx context.Context, now time.Time) (time.Duration, error) {
-	oldest, err := all(ctx, l, pgx.RowTo[time.Time], `SELECT at FROM log_queue ORDER BY id LIMIT 1`)
-	if len(oldest) == 0 {
-		return 0, err
-	}
-	return max(0, now.Sub(oldest[0])), nil
-}
+    SELECT *, sum(events) OVER (ORDER BY id) - events AS earlier FROM log_queue WHERE id > $1 AND id <= $2 ORDER BY id LIMIT $3) oldest
+WHERE earlier < $4 ORDER BY id`
 
 // logBatches runs one round, and reports false if another replica's round came first.
-// The head is read before the events, so whatever was logged in between makes it lose.
+// The head is read before the rest, so whatever was logged in between makes it lose.
 func (l *Log) logBatches(ctx context.Context, batches []batch) (bool, error) {
 	head, err := l.Head(ctx)
 	if err != nil {
@@ -72,37 +58,40 @@ func (l *Log) logBatches(ctx context.Context, batches []batch) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	ids, accounts, lastSeqs := merge(batches)
-	var event auditlog.Event
-	rows, _ := l.pool.Query(ctx, selectUnlogged, afresh(accounts, lastSeqs)...) // ForEachRow reports the error
-	if _, err := pgx.ForEachRow(rows, leafFields(&event), func() error { return r.add(&event) }); err != nil {
-		return false, budget.Unavailable(err)
+	done, err := l.fill(ctx, r, batches)
+	if err != nil {
+		return false, err
 	}
-	return l.store(ctx, r, ids)
+	if stored, err := l.store(ctx, r, done); stored || err != nil {
+		return stored, err
+	}
+	later, err := l.Head(ctx)
+	if err == nil && later.Size == head.Size {
+		err = fmt.Errorf("%w: it has hashes past its %d entries", ErrDamaged, head.Size)
+	}
+	return false, err
 }
 
-func merge(batches []batch) (ids []int64, accounts []string, lastSeqs []int64) {
-	last := map[string]int64{}
+// fill adds the batches' readable events to a round, and returns the ids of the batches that it completes.
+//
+// An account's transactions each update its row, so its events become readable in order. One that is
+// missing before a readable one has been deleted: the account goes on, and an audit names the gap.
+func (l *Log) fill(ctx context.Context, r *round, batches []batch) (done []int64, err error) {
+	logged, unlogged, err := l.positions(ctx, merge(batches))
+	if err != nil {
+		return nil, err
+	}
+	err = l.eachEvent(ctx, unlogged, withoutTexts, func(e *storedEvent) error {
+		logged[e.Account] = e.Seq
+		return r.add(&e.Event)
+	})
 	for _, b := range batches {
-		ids = append(ids, b.ID)
-		for i, account := range b.Accounts {
-			last[account] = max(last[account], b.LastSeqs[i])
+		if logged.covers(b) {
+			done = append(done, b.ID)
 		}
 	}
-	accounts = slices.Sorted(maps.Keys(last))
-	for _, account := range accounts {
-		lastSeqs = append(lastSeqs, last[account])
-	}
-	return ids, accounts, lastSeqs
+	return done, err
 }
-
-// Each account goes on from its last logged event, so its order does not rest on the
-// queue's, and a batch that is queued twice is logged once.
-const selectUnlogged = `
-SELECT ` + leafColumns + ` FROM unnest($1::text[], $2::bigint[]) AS queued(account, last_seq), LATERAL (
-    SELECT * FROM events WHERE account = queued.account AND seq <= queued.last_seq
-    AND seq > coalesce((SELECT last_seq FROM log_runs WHERE account = queued.account ORDER BY last_seq DESC LIMIT 1), 0)
-    ORDER BY seq OFFSET 0) e`
 
 // One statement stores all of a round or none. Its commit is always flushed, since a
 // round that was signed and then lost would fork the log.
@@ -122,6 +111,7 @@ func (l *Log) store(ctx context.Context, r *round, batchIDs []int64) (bool, erro
 		_, err := l.pool.Exec(ctx, `DELETE FROM log_queue WHERE id = ANY($1)`, afresh(batchIDs)...)
 		return true, budget.Unavailable(err)
 	}
-	result, err := l.pool.Exec(ctx, insertRound, afresh(r.firstHash, r.size, r.hashes, r.accounts, r.firstSeqs, r.lastSeqs, r.firstLeaves, batchIDs)...)
+	accounts, firstSeqs, lastSeqs, firstLeaves := columnsOf(r.runs)
+	result, err := l.pool.Exec(ctx, insertRound, afresh(r.firstHash, r.size, r.hashes, accounts, firstSeqs, lastSeqs, firstLeaves, batchIDs)...)
 	return result.RowsAffected() == 1, budget.Unavailable(err)
 }
