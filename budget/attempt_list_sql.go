@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // An AttemptFilter selects attempts by each field that is set.
@@ -77,21 +79,35 @@ func newestOfEachState(where *conditions, page Page) string {
 	return strings.Join(parts, ` UNION ALL `) + newestFirst
 }
 
-// underMandate narrows attempts or events to a mandate's. Both are indexed by the user's mandate only.
+// underMandate narrows attempts or events to a mandate's. Both are indexed by the first two mandates of their chain.
 func (l *Ledger) underMandate(ctx context.Context, where *conditions, id string) error {
 	if id == "" {
 		return nil
 	}
-	m, err := l.Mandate(ctx, id)
-	switch {
-	case errors.Is(err, ErrNotFound):
-		m.RootID = id
-	case err != nil:
+	level, indexed, err := l.indexedUnder(ctx, id)
+	if err != nil {
 		return err
 	}
-	where.add(`mandate_ids[1] = %s`, m.RootID)
-	if m.RootID != id {
+	where.add(fmt.Sprintf(`mandate_ids[%d] = %%s`, level), indexed)
+	if indexed != id {
 		where.add(`%s = ANY(mandate_ids)`, id)
 	}
 	return nil
+}
+
+// indexedUnder returns the mandate itself if it is first or second in its chain, and that place. A deeper
+// one is found under the user's mandate, since the event of its revocation names no other ancestor.
+func (l *Ledger) indexedUnder(ctx context.Context, id string) (level int, indexed string, err error) {
+	m, err := l.Mandate(ctx, id)
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return 1, id, nil
+	case err != nil || m.RootID == id || m.FirstSeq == 0:
+		return 1, m.RootID, err
+	}
+	second, err := one(ctx, l, pgx.RowToAddrOf[string], `SELECT mandate_ids[2] FROM events WHERE account = $1 AND seq = $2`, m.Account, m.FirstSeq)
+	if second == id {
+		return 2, id, nil
+	}
+	return 1, m.RootID, err
 }

@@ -113,9 +113,13 @@ CREATE INDEX attempts_by_deadline ON attempts (deadline) WHERE deadline IS NOT N
 CREATE INDEX attempts_by_account ON attempts (account, created_at) WHERE seq > 0;
 CREATE INDEX attempts_by_state ON attempts (state, created_at) WHERE seq > 0;
 CREATE INDEX attempts_by_client ON attempts (client, created_at) WHERE seq > 0;
-CREATE INDEX attempts_by_payee ON attempts (payee_id, created_at) WHERE seq > 0;
+-- With the state, a busy payee's attempts in a rare one are found without reading the others' rows.
+CREATE INDEX attempts_by_payee ON attempts (payee_id, created_at, state) WHERE seq > 0;
 CREATE INDEX attempts_by_transaction ON attempts (transaction_id) WHERE seq > 0;
 CREATE INDEX attempts_by_mandate ON attempts ((mandate_ids[1]), created_at) WHERE mandate_ids[1] IS NOT NULL;
+-- The planner ignores a partial index's statistics, and would take a busy mandate for a quiet one.
+CREATE STATISTICS attempts_per_mandate ON (mandate_ids[1]) FROM attempts;
+CREATE INDEX attempts_by_delegation ON attempts ((mandate_ids[2]), created_at) WHERE mandate_ids[2] IS NOT NULL;
 CREATE INDEX attempts_by_processor ON attempts (processor, created_at) WHERE processor <> '';
 CREATE INDEX attempts_by_payment ON attempts (payment_id) WHERE payment_id <> '';
 
