@@ -2,6 +2,7 @@ package budget
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -94,20 +95,25 @@ type EventFilter struct {
 	Account   string
 	AttemptID string
 	MandateID string
+
+	NewestFirst bool
 }
 
-// Events lists events, oldest first.
+// Events lists events, oldest first unless the filter says otherwise.
 func (l *Ledger) Events(ctx context.Context, filter EventFilter, page Page) ([]*Event, string, error) {
-	var after int64
-	if err := page.Position(&after); err != nil {
+	last, beyond, order := int64(0), `>`, ` ORDER BY seq`
+	if filter.NewestFirst {
+		last, beyond, order = math.MaxInt64, `<`, ` ORDER BY seq DESC`
+	}
+	if err := page.Position(&last); err != nil {
 		return nil, "", err
 	}
 	where := &conditions{}
-	where.add(`account = %s AND seq > %s`, filter.Account, after)
+	where.add(`account = %s AND seq `+beyond+` %s`, filter.Account, last)
 	where.equal(`attempt_id`, filter.AttemptID)
 	if err := l.underMandate(ctx, where, filter.MandateID); err != nil {
 		return nil, "", err
 	}
 	return list(ctx, l, page, scanEvent, func(e *Event) int64 { return e.Seq },
-		selectEvents+` WHERE `+where.String()+` ORDER BY seq`, where.args)
+		selectEvents+` WHERE `+where.String()+order, where.args)
 }

@@ -21,7 +21,7 @@ var (
 	gadgets    = merchant("voltwick", "Voltwick Gadgets")
 	stationer  = merchant("inkwell-depot", "Inkwell Depot")
 	furnisher  = merchant("oak-and-rivet", "Oak & Rivet Furniture")
-	bento      = merchant("tsukimi-bento", "月見弁当 Tsukimi Bento")
+	bento      = merchant("tsukimi-bento", "Tsukimi Bentō")
 	railway    = merchant("heronline", "Heronline Rail")
 	hotel      = merchant("lantern-quay", "Lantern Quay Hotel")
 )

@@ -37,10 +37,10 @@ func chromium(t *testing.T) string {
 func openBrowser(t *testing.T, url string) *browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium(t)),
 		chromedp.WSURLReadTimeout(time.Minute), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	for _, flag := range []string{"disable-background-networking", "disable-component-update", "disable-sync", "no-first-run", "disable-quic"} {
+	for _, flag := range []string{"disable-background-networking", "disable-component-update", "disable-sync", "no-first-run", "disable-quic", "disable-gpu"} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 4*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 8*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)
@@ -109,6 +109,7 @@ func TestInABrowser(t *testing.T) {
 		t.Errorf("a script can read the cookie %q", cookie)
 	}
 
+	b.tabs()
 	b.searches(s)
 	b.fitsAPhone(s)
 	b.acts(s)
@@ -127,6 +128,14 @@ func TestInABrowser(t *testing.T) {
 		case message.Source == "security", message.IsException(), strings.Contains(message.Text, "404"):
 			t.Errorf("the browser reported: %s", message)
 		}
+	}
+}
+
+// tabs skips the navigation by keyboard, and reaches the page's first control.
+func (b *browser) tabs() {
+	for _, step := range []struct{ keys, focus string }{{"\t", "a.skip"}, {"\r", "main"}, {"\t", "select[name=open]"}} {
+		must(chromedp.Run(b.ctx, chromedp.KeyEvent(step.keys)))
+		must(chromedp.Run(b.ctx, chromedp.WaitVisible(chromedp.CSS(step.focus+":focus"))))
 	}
 }
 

@@ -61,24 +61,28 @@ func chartOf(detail api.MandateDetail, now time.Time) *spendingChart {
 	return c
 }
 
-// period runs to the present or the expiry, with a margin so that the first and last steps show.
+// period runs from the first change to the present or the expiry.
 func period(points []api.SpendingPoint, expiry *time.Time, end time.Time) (from, to time.Time) {
 	if expiry != nil && expiry.Before(end) {
 		end = *expiry
 	}
-	first, last := points[0].At, points[len(points)-1].At
-	margin := max(end.Sub(first)/30, time.Minute)
-	if least := last.Add(margin); end.Before(least) {
-		end = least
+	if last := points[len(points)-1].At; end.Before(last) {
+		end = last
 	}
-	return first.Add(-margin), end
+	return points[0].At, end
+}
+
+// x leaves a margin on each side, so that the first and last steps show.
+func (c *spendingChart) x(at time.Time) float64 {
+	const margin = 3
+	return margin + percent(int64(at.Sub(c.From)), int64(c.To.Sub(c.From)))*(100-2*margin)/100
 }
 
 func (c *spendingChart) steps(points []api.SpendingPoint, value func(api.SpendingPoint) int64, top int64) string {
 	var path strings.Builder
 	path.WriteString("M0 100")
 	for _, p := range points {
-		fmt.Fprintf(&path, "H%.2fV%.2f", percent(int64(p.At.Sub(c.From)), int64(c.To.Sub(c.From))), 100-percent(value(p), top))
+		fmt.Fprintf(&path, "H%.2fV%.2f", c.x(p.At), 100-percent(value(p), top))
 	}
 	return path.String() + "H100"
 }

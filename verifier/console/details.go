@@ -4,6 +4,7 @@ import (
 	"mime"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -11,14 +12,16 @@ import (
 
 	"github.com/mandated-ap2/mandated/internal/evidence"
 	"github.com/mandated-ap2/mandated/internal/inspect"
+	"github.com/mandated-ap2/mandated/mandate"
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
 type mandateView struct {
 	api.MandateDetail
+	Parents  []api.Mandate
 	Chart    *spendingChart
 	Attempts api.Attempts
-	History  api.Events
+	History  timeline
 }
 
 func mandatePage(v *visit) (err error) {
@@ -26,13 +29,35 @@ func mandatePage(v *visit) (err error) {
 	if m.MandateDetail, err = load(v, v.service.MandateDetail); err != nil {
 		return err
 	}
+	if m.Parents, err = v.parents(m.ParentIDs); err != nil {
+		return err
+	}
 	m.Chart = chartOf(m.MandateDetail, v.service.Now())
 	query := api.AttemptQuery{MandateID: m.Mandate.ID, Page: api.Page{Limit: new(briefSize)}}
 	if m.Attempts, err = v.service.Attempts(v.ctx, v.caller, query); err != nil {
 		return err
 	}
-	m.History, err = v.service.MandateHistory(v.ctx, v.caller, m.Mandate.ID, v.page())
+	m.History, err = v.timeline(m.Mandate.Account, m.Mandate.ID)
 	return v.show("mandate", m, err)
+}
+
+func (v *visit) parents(ids []string) (parents []api.Mandate, err error) {
+	parents = make([]api.Mandate, len(ids))
+	for i := 0; i < len(ids) && err == nil; i++ {
+		parents[i], err = v.service.Mandate(v.ctx, v.caller, ids[i])
+	}
+	return parents, err
+}
+
+// NextAllowedAt heeds the parents' spacing too, since a use counts against each of them.
+func (m mandateView) NextAllowedAt() *time.Time {
+	next := m.Mandate.NextAllowedAt
+	for _, parent := range m.Parents {
+		if t := parent.NextAllowedAt; t != nil && (next == nil || t.After(*next)) {
+			next = t
+		}
+	}
+	return next
 }
 
 type attemptView struct {
@@ -42,7 +67,7 @@ type attemptView struct {
 	Receipts   []api.Event
 	Others     []api.Attempt // of the same purchase
 	Exceptions api.Exceptions
-	History    api.Events
+	History    timeline
 }
 
 func attempt(v *visit) (err error) {
@@ -50,10 +75,10 @@ func attempt(v *visit) (err error) {
 	if a.Attempt, err = load(v, v.service.Attempt); err != nil {
 		return err
 	}
-	if a.History, err = v.service.AttemptHistory(v.ctx, v.caller, a.ID, v.page()); err != nil {
+	if a.History.Page, err = v.service.AttemptHistory(v.ctx, v.caller, a.ID, v.page()); err != nil {
 		return err
 	}
-	a.Receipts = slices.DeleteFunc(slices.Clone(a.History.Events), func(e api.Event) bool { return e.Receipt == "" })
+	a.Receipts = slices.DeleteFunc(slices.Clone(a.History.Page.Events), func(e api.Event) bool { return e.Receipt == "" })
 	if a.Others, err = v.othersOfPurchase(&a.Attempt); err != nil {
 		return err
 	}
@@ -62,6 +87,20 @@ func attempt(v *visit) (err error) {
 		return err
 	}
 	return v.showExplained(a)
+}
+
+type verdicts struct{ Failed, Passed []mandate.Check }
+
+// Verdicts sets the failures apart, or they would be lost among some twenty passes.
+func (a attemptView) Verdicts() (v verdicts) {
+	for _, check := range a.Decision.Checks {
+		if check.Reason == "" {
+			v.Passed = append(v.Passed, check)
+		} else {
+			v.Failed = append(v.Failed, check)
+		}
+	}
+	return v
 }
 
 // showExplained shows an attempt even if its record is damaged, which is when an auditor most needs it.

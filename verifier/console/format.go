@@ -22,7 +22,7 @@ import (
 var formats = template.FuncMap{
 	"money": money, "minor": minor, "ceilings": ceilings, "count": count, "share": share,
 	"words": words, "sentence": sentence, "short": short, "link": link, "tone": tone,
-	"capital": capital, "columns": columns, "indented": indented, "claimsOf": claimsOf,
+	"capital": capital, "actor": actor, "columns": columns, "indented": indented, "claimsOf": claimsOf,
 	"sum":    func(a, b int64) int64 { return a + b },
 	"states": func() []string { return states },
 	"kinds":  func() []string { return kinds },
@@ -40,7 +40,7 @@ var (
 var tones = map[string]string{
 	"succeeded": "good", "active": "good", "passed": "good", "placed": "good", "paid": "good",
 	"pending": "info", "submitted": "info",
-	"review": "warn", "unknown": "warn", "open": "warn", "opened": "warn", "frozen": "warn", "deferred": "warn",
+	"review": "warn", "unknown": "warn", "open": "warn", "opened": "warn", "frozen": "warn", "deferred": "warn", "blocked": "warn",
 	"refused": "bad", "failed": "bad", "revoked": "bad", "contradicted": "bad",
 }
 
@@ -119,6 +119,15 @@ func short(id string) string {
 	return id
 }
 
+// actor turns agent:pantry into "pantry (agent)".
+func actor(recorded string) string {
+	role, client, found := strings.Cut(recorded, ":")
+	if !found || role == client {
+		return role
+	}
+	return client + " (" + role + ")"
+}
+
 func link(list, id string) string { return Root + "/" + list + "/" + url.PathEscape(id) }
 
 // Standing says whether a mandate can still be used.
@@ -132,6 +141,14 @@ func (w view) Standing(m api.Mandate) string {
 		return "used_up"
 	}
 	return "active"
+}
+
+// Blocking returns the first of a mandate's parents that can no longer be used.
+func (w view) Blocking(parents []api.Mandate) *api.Mandate {
+	if i := slices.IndexFunc(parents, func(m api.Mandate) bool { return w.Standing(m) != "active" }); i >= 0 {
+		return &parents[i]
+	}
+	return nil
 }
 
 // Ahead reports whether a time is still to come.

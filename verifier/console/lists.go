@@ -73,12 +73,23 @@ func accounts(v *visit) error {
 	return v.show("accounts", list, err)
 }
 
+type timeline struct {
+	Page        api.Events
+	NewestFirst bool
+}
+
+// timeline starts with the latest event, since a revocation may follow thousands of payments.
+func (v *visit) timeline(account, mandateID string) (timeline, error) {
+	events, err := v.service.Timeline(v.ctx, v.caller, account, mandateID, v.page())
+	return timeline{events, true}, err
+}
+
 type accountView struct {
 	ID       string
 	Settings *api.Account // nil once it is deleted
 	Mandates api.Mandates
 	Attempts api.Attempts
-	History  api.Events
+	History  timeline
 }
 
 func account(v *visit) (err error) {
@@ -86,8 +97,11 @@ func account(v *visit) (err error) {
 	if a.ID, err = v.id(); err != nil {
 		return err
 	}
-	if a.History, err = v.service.AccountHistory(v.ctx, v.caller, a.ID, v.page()); err != nil {
+	if a.History, err = v.timeline(a.ID, ""); err != nil {
 		return err
+	}
+	if len(a.History.Page.Events) == 0 {
+		return api.NewProblem(http.StatusNotFound, "not_found", "no account has the id %.100q", a.ID)
 	}
 	if settings, err := v.service.Account(v.ctx, v.caller, a.ID); err == nil {
 		a.Settings = &settings

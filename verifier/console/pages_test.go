@@ -8,7 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mandated-ap2/mandated/fixtures"
 	st "github.com/mandated-ap2/mandated/internal/servicetest"
+	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
 func TestPagesSayWhatHappened(t *testing.T) {
@@ -34,6 +36,71 @@ func TestPagesSayWhatHappened(t *testing.T) {
 
 	s.Admin.Delete("/v1/accounts/" + st.Account).Is(http.StatusNoContent)
 	contains(t, u.get(pages["account"], http.StatusOK).body, "Deleted", "€1,038.20")
+}
+
+func TestARefusalsFailedCheckComesFirst(t *testing.T) {
+	t.Parallel()
+	s := st.Start(t)
+	s.Agent.Post("/v1/presentations", s.Order(s.Allow(1_00), 2_00)).Is(http.StatusUnprocessableEntity)
+	refused := st.Read[api.Attempts](s.Auditor.Get("/v1/attempts")).Attempts[0]
+	_, checks, _ := strings.Cut(signIn(t, s, s.Auditor.Key).get("/attempts/"+refused.ID, http.StatusOK).body, `id="checks"`)
+	beforeAPass, _, _ := strings.Cut(checks, ">Passed<")
+	contains(t, beforeAPass, " failed and ", ">Budget exceeded<")
+}
+
+func TestADelegatedMandateIsBlockedWithItsParent(t *testing.T) {
+	t.Parallel()
+	s := st.Start(t)
+	open, helper, runner := s.Allow(100_00), fixtures.NewAgent(s.Clock.Now), fixtures.NewAgent(s.Clock.Now)
+	share := s.Cast.Agent.Delegate(open, helper, fixtures.Budget(fixtures.EUR("40.00")))
+	errand := helper.Delegate(share, runner, fixtures.Budget(fixtures.EUR("10.00")))
+	pay := func(agent fixtures.Agent, open, amount string) *api.Attempt {
+		order := api.Presentation{PaymentMandate: agent.Close(open, s.Cast.Merchant.Bill(fixtures.EUR(amount)))}
+		return st.Read[api.Decision](s.Agent.Post("/v1/presentations", order)).Attempt
+	}
+	s.Hold(open, 1_11)
+	pay(helper, share, "2.22")
+	ids, u := pay(runner, errand, "3.33").MandateIDs, signIn(t, s, s.Auditor.Key)
+	for depth, id := range ids {
+		body := u.get("/mandates/"+id, http.StatusOK).body
+		contains(t, body, ">Active<", "<dd>Now</dd>")
+		for i, amount := range []string{"€1.11", "€2.22", "€3.33"} {
+			if listed, inTimeline := strings.Contains(body, "<strong>"+amount), strings.Contains(body, "· "+amount); listed != (i >= depth) || inTimeline != listed {
+				t.Errorf("at depth %d, %s is listed: %t, and in the timeline: %t", depth, amount, listed, inTimeline)
+			}
+		}
+	}
+	s.Admin.Post("/v1/mandates/"+ids[0]+"/revoke", api.Note{Note: "Phone stolen"}).Is(http.StatusOK)
+	contains(t, u.get("/mandates/"+ids[2], http.StatusOK).body, ">Blocked<", "<strong>Revoked:</strong>", "None: Blocked")
+	for _, id := range ids[1:] {
+		s.Admin.Post("/v1/mandates/"+id+"/revoke", api.Note{Note: "End of " + id}).Is(http.StatusOK)
+		contains(t, u.get("/mandates/"+id, http.StatusOK).body, "End of "+id)
+	}
+}
+
+func TestATimelineStartsWithTheLatestEvent(t *testing.T) {
+	t.Parallel()
+	s := st.Start(t)
+	open := s.Allow(100_00)
+	id := s.Hold(open, 7_77).Attempt.MandateIDs[0]
+	for range 25 {
+		s.Hold(open, 1_00)
+	}
+	s.Hold(open, 9_99)
+	u := signIn(t, s, s.Auditor.Key)
+	for _, path := range []string{"/mandates/" + id, "/account?id=" + st.Account} {
+		first := u.get(path, http.StatusOK).body
+		second := u.get(nextPage(first), http.StatusOK).body
+		contains(t, first, "Newest first", "· €9.99")
+		contains(t, second, "· €7.77")
+		if n := strings.Count(first+second, "· €"); n != 27 {
+			t.Errorf("%s has %d payments in its timeline, want 27", path, n)
+		}
+	}
+}
+
+func nextPage(body string) string {
+	return html.UnescapeString(regexp.MustCompile(`rel="next" href="/console([^"]+)"`).FindStringSubmatch(body)[1])
 }
 
 func TestADamagedRecordStillHasItsPage(t *testing.T) {
@@ -70,8 +137,7 @@ func TestFiltersHoldAcrossPagesAndInTheExport(t *testing.T) {
 
 	u, filter := signIn(t, s, s.Auditor.Key), "?from=2026-03-02&to=2026-03-02"
 	first := u.get("/attempts"+filter, http.StatusOK).body
-	next := regexp.MustCompile(`rel="next" href="/console([^"]+)"`).FindStringSubmatch(first)[1]
-	second := u.get(html.UnescapeString(next), http.StatusOK).body
+	second := u.get(nextPage(first), http.StatusOK).body
 	if a, b := strings.Count(first, "€1.00"), strings.Count(second, "€1.00"); a != 25 || b != 2 || strings.Contains(first, "€2.00") {
 		t.Errorf("the pages have %d and %d of the day's attempts, want 25 and 2, and no other", a, b)
 	}
