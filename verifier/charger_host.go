@@ -74,7 +74,9 @@ func (h ChargerHost) Stored(ctx context.Context, id string) (*budget.Attempt, er
 }
 
 // Doubt makes an attempt unknown, since its charge got no answer.
-func (h ChargerHost) Doubt(ctx context.Context, key budget.Key) error { return h.ledger.Doubt(ctx, key) }
+func (h ChargerHost) Doubt(ctx context.Context, key budget.Key) error {
+	return h.ledger.Doubt(ctx, key)
+}
 
 // Charger returns the service's charger, or nil if it has none.
 func (s *Service) Charger() Charger { return s.config.Charger }
