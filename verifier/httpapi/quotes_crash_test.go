@@ -46,7 +46,7 @@ func TestAnotherReplicaFinishesAQuoteAfterACrashAtEachStep(t *testing.T) {
 		{"the quote is finished", "quotes", "due_at IS NULL"},
 	} {
 		t.Run("before "+step.before, func(t *testing.T) {
-			m := startMarket(t)
+			m := startMarketWith(t, verifier.Config{PayWait: time.Millisecond})
 			q := m.quote()
 			m.crashAt(step.table, step.rejected, q)
 			m.mend(step.table)
@@ -84,7 +84,7 @@ func TestAnotherReplicaFinishesAQuoteThatWasWithTheMerchant(t *testing.T) {
 }
 
 func TestATokenThatLapsedInACrashIsNeverSent(t *testing.T) {
-	m := startMarket(t)
+	m := startMarketWith(t, verifier.Config{PayWait: time.Millisecond})
 	processor := m.Cast.Processor.Party()
 	processor.Redeems = false
 	m.Admin.Put("/v1/parties/"+st.ProcessorID, processor).Is(http.StatusOK)
