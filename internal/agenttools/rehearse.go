@@ -18,6 +18,8 @@ import (
 var never = time.Date(9000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 const (
+	// dryRunTimeout is short, since the client would wait out a pause that the model should hear of.
+	dryRunTimeout = 5 * time.Second
 	rehearsalLife = time.Minute
 	nobody        = "dry-run" // the audience of a rehearsal's Checkout Mandate
 )
@@ -42,6 +44,8 @@ func (t *tools) dryRun(ctx context.Context, q api.Quote, sign func(api.Quote, ti
 		return err
 	}
 	trial.Account, trial.DryRun = t.Account, true
+	ctx, cancel := context.WithTimeout(ctx, dryRunTimeout)
+	defer cancel()
 	_, err = t.Service.Present(ctx, trial)
 	return err
 }
