@@ -25,7 +25,7 @@ func scanAttempt(row pgx.CollectableRow) (*Attempt, error) {
 
 // Each ORDER BY can be met by one index only, and so names it.
 var (
-	attemptsByKey   = forEachKey("text", selectAttempts+` WHERE account = key.account AND id = key.id`)
+	attemptsByKey   = forEachKey("text", selectAttempts+` WHERE account = key.account AND id = key.id ORDER BY id`)
 	liveByPurchase  = forEachKey("text", selectAttempts+` WHERE account = key.account AND transaction_id = key.id AND `+isLive+byPlace)
 	liveByCart      = forEachKey("text", selectAttempts+` WHERE account = key.account AND cart = key.id AND cart <> '' AND `+isLive+byPlace)
 	unknownByAmount = selectAttempts + ` WHERE account = $1 AND payee_id = $2 AND amount = $3 AND state = 'unknown' ORDER BY currency`

@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -118,9 +119,20 @@ func (b *book) wantNamed(name string) []*Attempt {
 func (b *book) named(name string) []*Attempt {
 	var attempts []*Attempt
 	for _, key := range slices.Concat(b.routes.get(name), b.newRoutes[name]) {
-		attempts = append(attempts, b.attempts.get(key))
+		attempts = append(attempts, routedTo(b.attempts.get(key)))
 	}
 	return attempts
+}
+
+var errHalfCommitted = errors.New("a route leads to a row that its Citus worker has yet to commit")
+
+// routedTo returns the row that a route names. On Citus the two can be on different
+// workers, and the route show first; the transaction then runs again.
+func routedTo[R any](row *R) *R {
+	if row == nil {
+		abortOn(errHalfCommitted)
+	}
+	return row
 }
 
 // wantToMove gathers an attempt with all that a change of its state needs.

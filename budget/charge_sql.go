@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -31,36 +32,46 @@ func scanCharge(row pgx.CollectableRow) (*Charge, error) {
 		&c.Amount.Minor, &c.Amount.Currency, &c.PayeeID, &c.Processor, &c.PaymentID)
 }
 
-// Each OFFSET 0 keeps the planner to one index look-up a key. Without the inner one
-// it could read all of a processor's attempts in search of a payment id.
+// Each ORDER BY keeps the planner to one index look-up a key. No index serves
+// the nullif, so it cannot read all of a processor's attempts in search of one.
 const (
-	chargesByName = `
-SELECT key, found.* FROM unnest($1::text[]) AS key,
-LATERAL (SELECT account, attempt_id FROM attempt_routes WHERE name = key OFFSET 0) AS route,
-LATERAL (SELECT ` + chargeColumns + ` FROM attempts WHERE account = route.account AND id = route.attempt_id OFFSET 0) AS found
-WHERE processor IN ($2, '')`
+	chargesByKey = `
+SELECT key.name, found.* FROM unnest($1::text[], $2::text[], $3::text[]) AS key(account, id, name),
+LATERAL (SELECT ` + chargeColumns + ` FROM attempts WHERE account = key.account AND id = key.id ORDER BY id) AS found
+WHERE nullif(processor, $4) IS NULL OR processor = ''`
 	chargesByPayment = `
-SELECT key, found.* FROM unnest($1::text[]) AS key, LATERAL (
-    SELECT * FROM (SELECT ` + chargeColumns + ` FROM attempts WHERE payment_id = key AND payment_id <> '' OFFSET 0) AS paid
-    WHERE processor IN ($2, '') LIMIT 10) AS found`
+SELECT key, found.* FROM unnest($1::text[]) AS key,
+LATERAL (SELECT ` + chargeColumns + ` FROM attempts WHERE payment_id = key AND payment_id <> '' ORDER BY payment_id) AS found
+WHERE nullif(processor, $2) IS NULL OR processor = '' LIMIT $3`
 )
 
 // ChargesNamed finds attempts by id or any form of reference, among those of a processor and those of none.
 func (l *Ledger) ChargesNamed(ctx context.Context, processor string, names []string) ([]*Charge, error) {
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.HasPrefix(name, orderPrefix) })
-	return l.findCharges(ctx, chargesByName, processor, names)
-}
-
-// ChargesPaidAs is [Ledger.ChargesNamed] for payment ids. It finds at most ten attempts for each.
-func (l *Ledger) ChargesPaidAs(ctx context.Context, processor string, paymentIDs []string) ([]*Charge, error) {
-	return l.findCharges(ctx, chargesByPayment, processor, paymentIDs)
-}
-
-func (l *Ledger) findCharges(ctx context.Context, sql, processor string, keys []string) ([]*Charge, error) {
-	if len(keys) == 0 {
+	if len(names) == 0 {
 		return nil, nil
 	}
-	return all(ctx, l, scanCharge, sql, keys, processor)
+	routes, err := all(ctx, l, scanRoute, selectRoutes, names)
+	if len(routes) == 0 {
+		return nil, err
+	}
+	return all(ctx, l, scanCharge, chargesByKey, append(routeColumns(routes), processor)...)
+}
+
+// ChargesPaidAs is [Ledger.ChargesNamed] for payment ids. Of an id that more than ten attempts share, it may find only ten.
+func (l *Ledger) ChargesPaidAs(ctx context.Context, processor string, paymentIDs []string) ([]*Charge, error) {
+	if len(paymentIDs) == 0 {
+		return nil, nil
+	}
+	limit := 10 * len(paymentIDs)
+	found, err := all(ctx, l, scanCharge, chargesByPayment, paymentIDs, processor, limit)
+	if len(found) < limit || len(paymentIDs) == 1 {
+		return found, err
+	}
+	// One id's many attempts may have crowded out the others'.
+	first, err1 := l.ChargesPaidAs(ctx, processor, paymentIDs[:len(paymentIDs)/2])
+	second, err2 := l.ChargesPaidAs(ctx, processor, paymentIDs[len(paymentIDs)/2:])
+	return append(first, second...), cmp.Or(err1, err2)
 }
 
 type chargePosition struct {

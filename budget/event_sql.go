@@ -17,7 +17,7 @@ func scanEvent(row pgx.CollectableRow) (*Event, error) {
 	return &e, row.Scan(&e.Account, &e.Seq, fromTime{&e.At}, &e.Type, &e.Actor, &e.AttemptID, &e.MandateIDs, fromJSON{&e.Data})
 }
 
-var eventsByKey = forEachKey("bigint", selectEvents+` WHERE account = key.account AND seq = key.id`)
+var eventsByKey = forEachKey("bigint", selectEvents+` WHERE account = key.account AND seq = key.id ORDER BY seq`)
 
 func (tx *transaction) loadEvents() {
 	events := &tx.book.events
@@ -28,7 +28,7 @@ func (tx *transaction) loadEvents() {
 
 func (tx *transaction) storeEvents() {
 	if rows := tx.book.events.changed(inserted); len(rows) > 0 {
-		tx.next.Queue(`
+		tx.insert(`
 			INSERT INTO events (account, seq, at, type, actor, attempt_id, mandate_ids, data, payment_mandate, checkout)
 			SELECT unnest($1::text[]), unnest($2::bigint[]), unnest($3::timestamptz[]), unnest($4::text[]), unnest($5::text[]),
 				unnest($6::text[]), string_to_array(unnest($7::text[]), ' '), unnest($8::json[]), unnest($9::text[]), unnest($10::text[])`,
@@ -65,7 +65,7 @@ func (e *Event) checkout() string {
 
 // A batch loads only chains of a usual size, which bounds its memory.
 var smallChainsByKey = forEachKey("bigint", `
-	SELECT account, seq, payment_mandate FROM events WHERE account = key.account AND seq = key.id AND octet_length(payment_mandate) <= 16384`)
+	SELECT account, seq, payment_mandate FROM events WHERE account = key.account AND seq = key.id AND octet_length(payment_mandate) <= 16384 ORDER BY seq`)
 
 func (tx *transaction) loadChains() {
 	type chain struct {

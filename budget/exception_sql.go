@@ -14,7 +14,7 @@ func scanException(row pgx.CollectableRow) (*Exception, error) {
 	return &e, row.Scan(&e.Account, &e.ID, &e.Kind, fromTime{&e.At}, &e.AttemptID, &e.Reference, &e.Detail, fromTime{&e.ClosedAt}, &e.Note)
 }
 
-var exceptionsByKey = forEachKey("text", selectExceptions+` WHERE account = key.account AND id = key.id`)
+var exceptionsByKey = forEachKey("text", selectExceptions+` WHERE account = key.account AND id = key.id ORDER BY id`)
 
 func (tx *transaction) loadExceptions() {
 	exceptions := &tx.book.exceptions

@@ -31,7 +31,7 @@ var invariants = map[string]string{
 		SELECT account FROM accounts c WHERE unknown <> (SELECT count(*) FROM live WHERE account = c.account AND state = 'unknown')`,
 	"attempts whose state is not their last event": `
 		SELECT id FROM attempts a WHERE 'attempt.' || state IS DISTINCT FROM
-			(SELECT type FROM events WHERE attempt_id = a.id AND attempt_id <> '' AND type LIKE 'attempt.%' ORDER BY seq DESC LIMIT 1)`,
+			(SELECT type FROM events WHERE account = a.account AND attempt_id = a.id AND attempt_id <> '' AND type LIKE 'attempt.%' ORDER BY seq DESC LIMIT 1)`,
 	"attempts without their evidence": `
 		SELECT id FROM attempts a LEFT JOIN events e USING (account, seq) WHERE e.attempt_id IS DISTINCT FROM id OR payment_mandate = ''`,
 	"totals that differ from the attempts": `

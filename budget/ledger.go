@@ -37,6 +37,8 @@ type Ledger struct {
 	stop   context.CancelFunc
 	closed chan none
 
+	sharded atomic.Bool // as the last batch found it
+
 	batches, operations, retries atomic.Int64
 }
 

@@ -15,7 +15,7 @@ func scanMandate(row pgx.CollectableRow) (*Mandate, error) {
 		&m.LateSettled, &m.LateUses, fromJSON{&m.MandateDetails})
 }
 
-var mandatesByKey = forEachKey("text", selectMandates+` WHERE account = key.account AND id = key.id`)
+var mandatesByKey = forEachKey("text", selectMandates+` WHERE account = key.account AND id = key.id ORDER BY id`)
 
 func (tx *transaction) loadMandates() {
 	mandates := &tx.book.mandates

@@ -6,7 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-var ordersByKey = forEachKey("text", `SELECT account, transaction_id, details FROM orders WHERE account = key.account AND transaction_id = key.id`)
+var ordersByKey = forEachKey("text", `SELECT account, transaction_id, details FROM orders WHERE account = key.account AND transaction_id = key.id ORDER BY transaction_id`)
 
 func scanOrder(row pgx.CollectableRow) (*order, error) {
 	var o order

@@ -18,7 +18,7 @@ func (tx *transaction) storeOutbox() {
 		return
 	}
 	if rows := slices.DeleteFunc(tx.book.events.changed(inserted), func(e *Event) bool { return !e.announced() }); len(rows) > 0 {
-		tx.next.Queue(insertMessages,
+		tx.insert(insertMessages,
 			column(rows, func(e *Event) string { return e.Account }),
 			column(rows, func(e *Event) int64 { return e.Seq }),
 			column(rows, (*Event).messageID),

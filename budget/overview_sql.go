@@ -30,7 +30,7 @@ func (l *Ledger) Oldest(ctx context.Context, account string, limit int, states .
 func (l *Ledger) CountOpenExceptions(ctx context.Context, account string, limit int64) (int64, error) {
 	var where conditions
 	where.equal(`account`, account)
-	sql := `SELECT count(*) FROM (SELECT FROM exceptions WHERE closed_at IS NULL AND ` + where.String() +
+	sql := `SELECT count(*) FROM (SELECT 1 FROM exceptions WHERE closed_at IS NULL AND ` + where.String() +
 		where.bind(` ORDER BY at LIMIT %s) AS open`, limit)
 	return one(ctx, l, pgx.RowToAddrOf[int64], sql, where.args...)
 }
@@ -48,7 +48,7 @@ func (l *Ledger) AttemptsMatching(ctx context.Context, account, text string, lim
 					UNION ALL SELECT account, id FROM attempts WHERE payment_id = $2 AND payment_id <> ''
 					OFFSET 0) AS anywhere
 				WHERE $1 IN (account, '') LIMIT 3 * $4::int) AS within
-		) AS key, LATERAL (`+selectAttempts+` WHERE account = key.account AND id = key.id OFFSET 0) AS found`+newestFirst+` LIMIT $4`,
+		) AS key, LATERAL (`+selectAttempts+` WHERE account = key.account AND id = key.id ORDER BY id) AS found`+newestFirst+` LIMIT $4`,
 		account, text, orderRoute(text), limit)
 }
 

@@ -2,7 +2,7 @@ package budget
 
 import "github.com/jackc/pgx/v5"
 
-var payeesByKey = forEachKey("text", `SELECT account, payee_id, paid FROM payees WHERE account = key.account AND payee_id = key.id`)
+var payeesByKey = forEachKey("text", `SELECT account, payee_id, paid FROM payees WHERE account = key.account AND payee_id = key.id ORDER BY payee_id`)
 
 func scanPayee(row pgx.CollectableRow) (*knownPayee, error) {
 	var p knownPayee

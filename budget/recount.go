@@ -55,8 +55,10 @@ type recount struct {
 }
 
 // Whatever the statistics say, the planner reads only the group's rows, and joins
-// them by hashing or sorting, both of which spill to disk.
+// them by hashing or sorting, both of which spill to disk. Citus passes these on to its
+// workers, over one connection to each, so that an account is still read in one snapshot.
 const recountSettings = `
+SET LOCAL citus.propagate_set_commands = local; SET LOCAL citus.multi_shard_modify_mode = sequential;
 SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_seqscan = off; SET LOCAL enable_nestloop = off;
 SET LOCAL jit = off; SET LOCAL work_mem = '16MB'; SET LOCAL statement_timeout = 0; SET LOCAL timezone = 'UTC'`
 

@@ -94,16 +94,16 @@ WHERE NOT late AND subject IS NOT NULL GROUP BY 1, 2 HAVING count(*) > 1`,
 }
 
 var attemptHistories = comparison{"attempts", `
-SELECT account, 'attempt ' || id AS subject, a.seq, a.state, a.amount, a.currency, a.late, a.payment_id, a.mandate_ids, e AS event
-FROM its_attempts a FULL JOIN (
-    SELECT account, attempt_id AS id, first_seq, state, was, amount, currency, payment_id, mandate_ids FROM moves WHERE last) e USING (account, id)`,
+SELECT *, 'attempt ' || id AS subject FROM (SELECT account, id, seq, state, amount, currency, late, payment_id, mandate_ids FROM its_attempts) a
+FULL JOIN (SELECT account, attempt_id, first_seq, state, was, amount, currency, payment_id, mandate_ids FROM moves WHERE last)
+    AS e(account, id, first_seq, e_state, was, e_amount, e_currency, e_payment_id, e_mandate_ids) USING (account, id)`,
 	[]field{
-		{"state", "state", "(event).state"},
-		{"amount", "amount || ' ' || currency", "(event).amount || ' ' || (event).currency"},
-		{"seq", "seq", "(event).first_seq"},
-		{"late", "late", "(event).state = 'succeeded' AND (event).was IN ('failed', 'expired', 'cancelled')"},
-		{"payment_id", "nullif(payment_id, '')", "(event).payment_id"},
-		{"mandate_ids", "mandate_ids", "(event).mandate_ids"},
+		{"state", "state", "e_state"},
+		{"amount", "amount || ' ' || currency", "e_amount || ' ' || e_currency"},
+		{"seq", "seq", "first_seq"},
+		{"late", "late", "e_state = 'succeeded' AND was IN ('failed', 'expired', 'cancelled')"},
+		{"payment_id", "nullif(payment_id, '')", "e_payment_id"},
+		{"mandate_ids", "mandate_ids", "e_mandate_ids"},
 	},
 }
 

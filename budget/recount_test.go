@@ -90,8 +90,7 @@ func TestCheckFindsEachCorruption(t *testing.T) {
 		t.Run(c.subject+" "+c.field, func(t *testing.T) {
 			w := unauditedWorld(t)
 			w.trade()
-			_, err := w.pool.Exec(t.Context(), c.sql)
-			w.check(err)
+			w.script(c.sql)
 			if found := w.differences(); !slices.ContainsFunc(found, func(d Difference) bool {
 				return strings.HasPrefix(d.Subject, c.subject) && d.Field == c.field && d.Stored == c.stored && d.Expected == c.expected
 			}) {

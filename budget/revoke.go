@@ -38,7 +38,7 @@ func (b *book) revoke(actor, id, note string) Mandate {
 		b.mandates.add(unseen.Key, unseen)
 		b.owners.add(id, &unseen.Key)
 	}
-	m := b.mandates.get(*b.owners.get(id))
+	m := routedTo(b.mandates.get(*b.owners.get(id)))
 	if !m.Revoked {
 		m.Revoked = true
 		b.mandates.touch(m.Key)

@@ -13,15 +13,21 @@ func scanRoute(row pgx.CollectableRow) (route, error) {
 	return r, err
 }
 
+func routeColumns(routes []route) []any {
+	return append(keyColumns(column(routes, func(r route) Key { return r.to })), column(routes, func(r route) string { return r.name }))
+}
+
 func scanKey(row pgx.CollectableRow) (*Key, error) {
 	var key Key
 	return &key, row.Scan(&key.Account, &key.ID)
 }
 
+const selectRoutes = `SELECT name, account, attempt_id FROM attempt_routes WHERE name = ANY($1)`
+
 func (tx *transaction) loadRoutes() {
 	routes, owners := &tx.book.routes, &tx.book.owners
 	if names := routes.takeWanted(); len(names) > 0 {
-		query(tx, `SELECT name, account, attempt_id FROM attempt_routes WHERE name = ANY($1)`, []any{names},
+		query(tx, selectRoutes, []any{names},
 			scanRoute, func(r route) { routes.put(r.name, append(routes.rows[r.name], r.to)) })
 	}
 	if ids := owners.takeWanted(); len(ids) > 0 {
@@ -32,20 +38,18 @@ func (tx *transaction) loadRoutes() {
 
 // The primary keys here are what stops one attempt or mandate from entering two accounts.
 func (tx *transaction) storeRoutes() {
-	var names []string
-	var targets []Key
+	var routes []route
 	for name, keys := range tx.book.newRoutes {
 		for _, key := range keys {
-			names, targets = append(names, name), append(targets, key)
+			routes = append(routes, route{name, key})
 		}
 	}
-	if len(names) > 0 {
-		tx.next.Queue(`
-			INSERT INTO attempt_routes (account, attempt_id, name)
-			SELECT * FROM unnest($1::text[], $2::text[], $3::text[])`, append(keyColumns(targets), names)...)
+	if len(routes) > 0 {
+		tx.insert(`INSERT INTO attempt_routes (account, attempt_id, name) SELECT * FROM unnest($1::text[], $2::text[], $3::text[])`,
+			routeColumns(routes)...)
 	}
 	if owners := tx.book.owners.changed(inserted); len(owners) > 0 {
-		tx.next.Queue(`INSERT INTO mandate_routes (account, id) SELECT * FROM unnest($1::text[], $2::text[])`,
+		tx.insert(`INSERT INTO mandate_routes (account, id) SELECT * FROM unnest($1::text[], $2::text[])`,
 			keyColumns(column(owners, func(key *Key) Key { return *key }))...)
 	}
 }

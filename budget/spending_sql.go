@@ -38,10 +38,10 @@ const (
 
 // Spending returns how a mandate's counters moved, oldest first, and whether some moves are left out.
 func (l *Ledger) Spending(ctx context.Context, m *Mandate, origin Origin) (readings []Reading, sampled bool, err error) {
-	// Events are indexed by the first two mandates of their chain.
+	// Events are indexed by the first two mandates of their chain. For the collation, see InAccounts.
 	lineage := append(slices.Clone(origin.ParentIDs), m.ID)
 	level := min(len(lineage), 2)
-	branch := fmt.Sprintf(`FROM events WHERE mandate_ids[%d] = $1 AND seq >= $2`, level)
+	branch := fmt.Sprintf(`FROM events WHERE mandate_ids[%d] = $1 AND seq >= $2 AND account = $3::text COLLATE "POSIX"`, level)
 	args := []any{lineage[level-1], m.FirstSeq, m.Account, len(lineage), m.ID}
 
 	rows, err := all(ctx, l, scanReading, wholeHistory(branch), args...)
@@ -57,7 +57,7 @@ func (l *Ledger) Spending(ctx context.Context, m *Mandate, origin Origin) (readi
 }
 
 // ownCounters is null for an event that is not the mandate's, or has no counters.
-const ownCounters = `CASE WHEN account = $3 AND mandate_ids[$4::int] = $5 THEN data->'counters'->($4::int - 1) END`
+const ownCounters = `CASE WHEN mandate_ids[$4::int] = $5 THEN data->'counters'->($4::int - 1) END`
 
 func wholeHistory(branch string) string {
 	return fmt.Sprintf(`SELECT at, %s %s ORDER BY seq LIMIT %d`, ownCounters, branch, shortHistory)

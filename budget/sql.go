@@ -18,9 +18,14 @@ import (
 // forEachKey, and updates are upserts, which always use their unique index.
 
 // forEachKey runs a query once for each of the keys $1 and $2, as key.account and key.id.
+// The query must have an ORDER BY, which keeps the planner from turning it into a join.
 func forEachKey(idType, query string) string {
-	return `SELECT found.* FROM unnest($1::text[], $2::` + idType + `[]) AS key(account, id), LATERAL (` + query + ` OFFSET 0) AS found`
+	return `SELECT found.* FROM unnest($1::text[], $2::` + idType + `[]) AS key(account, id), LATERAL (` + query + `) AS found WHERE found.` + InAccounts
 }
+
+// InAccounts is a condition that sends a query only to the Citus shards of the accounts
+// in $1. No index has its collation, so it changes no plan.
+const InAccounts = `account = ANY($1::text[] COLLATE "POSIX")`
 
 // store writes a shelf's changes. Updates go first: a release makes room, in the
 // unique indexes, for the purchase's next attempt.
@@ -29,8 +34,14 @@ func store[K comparable, R any](tx *transaction, s *shelf[K, R], insert, onConfl
 		tx.next.Queue(insert+onConflict, columns(rows)...)
 	}
 	if rows := s.changed(inserted); len(rows) > 0 {
-		tx.next.Queue(insert, columns(rows)...)
+		tx.insert(insert, columns(rows)...)
 	}
+}
+
+// insert queues an INSERT … SELECT. Without the RETURNING, Citus would run it as a COPY, which
+// hides the code of a worker's error, and can report success after the worker rolled back.
+func (tx *transaction) insert(sql string, args ...any) {
+	tx.next.Queue(sql+` RETURNING 1`, args...)
 }
 
 func column[R, V any](rows []R, field func(R) V) []V {

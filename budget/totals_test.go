@@ -2,7 +2,6 @@ package budget
 
 import (
 	"log/slog"
-	"os"
 	"testing"
 	"time"
 
@@ -17,7 +16,7 @@ func (w *world) totals(account string) []Total {
 	return totals
 }
 
-func TestTotalsAreTheSameFoldedAndMigrated(t *testing.T) {
+func TestTotalsAreTheSameOnceFolded(t *testing.T) {
 	w := newWorld(t)
 	m := w.budget(1000)
 	for i, state := range []State{Succeeded, Failed, Unknown, Submitted, Pending} {
@@ -40,14 +39,6 @@ func TestTotalsAreTheSameFoldedAndMigrated(t *testing.T) {
 	compare("as appended")
 	w.check(w.FoldTotals(t.Context()))
 	compare("once folded")
-
-	migration, err := os.ReadFile("../migrations/0005_overview.sql")
-	w.check(err)
-	_, err = w.pool.Exec(t.Context(), `
-		DROP TABLE totals, total_changes; DROP INDEX events_by_delegation, exceptions_open_by_account;
-		UPDATE mandates SET details = (details::jsonb - 'first_seq')::json;`+string(migration))
-	w.check(err)
-	compare("once migrated")
 }
 
 func TestABatchsChangeCannotOverflow(t *testing.T) {

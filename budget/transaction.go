@@ -8,27 +8,21 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// The lock comes before the first query, and so before the snapshot: writers then
-// queue rather than abort each other. It is only for speed. The invariants stand
-// on the isolation level, on the rows that each change updates, and on unique keys.
-var begin = []string{
-	`BEGIN ISOLATION LEVEL SERIALIZABLE`,
-	`LOCK TABLE writer_turn IN EXCLUSIVE MODE`,
-}
-
 // The planner may only look rows up by index, whatever size the tables had when it
 // planned. A replica that freezes gives up its turn, and a commit is always flushed.
+// Citus may open only one connection to each worker, so that an account is read in one snapshot.
 const readHeader = `
-SELECT paused, has_webhooks
+SELECT paused, has_webhooks, sharded
 FROM service,
-     set_config('plan_cache_mode', 'force_generic_plan', true) a,
+     set_config('plan_cache_mode', CASE WHEN sharded THEN 'force_custom_plan' ELSE 'force_generic_plan' END, true) a,
      set_config('enable_seqscan', 'off', true) b,
      set_config('enable_bitmapscan', 'off', true) c,
      set_config('enable_sort', 'off', true) d,
      set_config('enable_memoize', 'off', true) e,
      set_config('jit', 'off', true) f,
      set_config('idle_in_transaction_session_timeout', '5s', true) g,
-     set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true) h`
+     set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true) h,
+     set_config('citus.multi_shard_modify_mode', 'sequential', true) i`
 
 // A transaction joins a book to a connection.
 type transaction struct {
@@ -37,11 +31,11 @@ type transaction struct {
 	book *book
 	next *pgx.Batch // the statements of the next round trip
 
-	hasWebhooks bool
+	hasWebhooks, sharded bool
 }
 
 // transact runs a batch once. A crash at any point stores all of it or none.
-func (l *Ledger) transact(ctx context.Context, batch []*job) (err error) {
+func (l *Ledger) transact(ctx context.Context, t turn, batch []*job) (err error) {
 	conn, err := l.pool.Acquire(ctx)
 	if err != nil {
 		return err
@@ -52,7 +46,7 @@ func (l *Ledger) transact(ctx context.Context, batch []*job) (err error) {
 	tx := &transaction{ctx: ctx, conn: conn.Conn(), next: &pgx.Batch{}}
 	tx.book = newBook(&l.config, func() { tx.load() })
 	tx.book.tally = tx.tally
-	tx.begin()
+	tx.begin(t)
 	for loaded := true; loaded; loaded = tx.load() {
 		for _, j := range batch {
 			j.gather(tx.book)
@@ -63,14 +57,14 @@ func (l *Ledger) transact(ctx context.Context, batch []*job) (err error) {
 		j.decide(tx.book)
 	}
 	tx.commit()
+	l.sharded.Store(tx.sharded)
 	return nil
 }
 
-func (tx *transaction) begin() {
-	for _, statement := range begin {
-		tx.next.Queue(statement)
-	}
-	tx.next.Queue(readHeader).QueryRow(func(row pgx.Row) error { return row.Scan(&tx.book.paused, &tx.hasWebhooks) })
+func (tx *transaction) begin(t turn) {
+	tx.next.Queue(`BEGIN ISOLATION LEVEL SERIALIZABLE`)
+	tx.next.Queue(`LOCK TABLE ` + string(t) + ` IN EXCLUSIVE MODE`)
+	tx.next.Queue(readHeader).QueryRow(func(row pgx.Row) error { return row.Scan(&tx.book.paused, &tx.hasWebhooks, &tx.sharded) })
 }
 
 // load fetches all that the book wants in one round trip, and reports whether there was anything.

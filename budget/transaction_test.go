@@ -1,20 +1,61 @@
 package budget
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/mandated-ap2/mandated/internal/pgtest"
 )
 
 // The lock and the isolation level cover for each other, so no outcome shows that one of them is gone.
 func TestADecisionIsMadeUnderTheLockAndSerializable(t *testing.T) {
 	w := newWorld(t)
+	locks := `
+		SELECT DISTINCT regexp_replace(relname, '_\d+$', '') || ' ' || mode AS held FROM pg_locks JOIN pg_class c ON c.oid = relation
+		WHERE database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND granted AND relnamespace = $1::text::regnamespace`
+	if pgtest.Sharded(t) {
+		locks = `
+			SELECT unnest(result::text[]) AS held
+			FROM run_command_on_all_nodes(replace($$SELECT array(` + locks + `)$$, '$' || 1, quote_literal($1::text)))`
+	}
+	var schema string
+	w.check(w.pool.QueryRow(t.Context(), `SELECT current_schema()`).Scan(&schema))
 	held, err := run(t.Context(), w.Ledger, func(b *book) { b.accounts.want("alice") }, func(*book) ([]string, error) {
 		return all(t.Context(), w.Ledger, pgx.RowTo[string], `
-			SELECT DISTINCT relation::regclass || ' ' || mode FROM pg_locks
-			WHERE database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND granted
-			  AND (relation::regclass::text, mode) IN (('writer_turn', 'ExclusiveLock'), ('accounts', 'SIReadLock')) ORDER BY 1`)
+			SELECT DISTINCT held FROM (`+locks+`) l WHERE held IN ('writer_turn ExclusiveLock', 'accounts SIReadLock') ORDER BY 1`, schema)
 	})
 	w.check(err)
 	w.equal("the writer's locks", held, []string{"accounts SIReadLock", "writer_turn ExclusiveLock"})
+}
+
+func TestABatchTakesOneTransactionForEachWorker(t *testing.T) {
+	w := newWorld(t)
+	workers := int64(1)
+	if pgtest.Sharded(t) {
+		w.check(w.pool.QueryRow(t.Context(), `
+			SELECT count(DISTINCT groupid) FROM pg_dist_shard JOIN pg_dist_placement USING (shardid) WHERE logicalrelid = 'accounts'::regclass`).Scan(&workers))
+	}
+	var settlements []func()
+	for range 16 {
+		account := w.name("account")
+		w.enrol(account, nil)
+		d := w.present(w.payment(1).with(from(account)), ok)
+		settlements = append(settlements, func() { w.report(d, paid(account), Applied) })
+	}
+	before := w.Stats()
+	w.together(settlements...)
+	w.equal("transactions, less the stalling one", w.Stats().Batches-before.Batches-1, workers)
+}
+
+func TestARouteThatShowsBeforeItsRowIsTriedAgain(t *testing.T) {
+	w := unauditedWorld(t)
+	m := w.budget(100)
+	p := w.payment(1, m)
+	w.present(p, ok)
+	w.script(`DELETE FROM attempts; DELETE FROM mandates`)
+	_, resent := w.Reserve(t.Context(), p)
+	_, revoked := w.Revoke(t.Context(), "admin", m.id, "", w.processors)
+	w.equal("unavailable", []bool{errors.Is(resent, ErrUnavailable), errors.Is(revoked, ErrUnavailable)}, []bool{true, true})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -207,6 +208,15 @@ func (w *world) presentTogether(presentations ...Presentation) []string {
 	}
 	w.together(operations...)
 	return verdicts
+}
+
+// script runs statements one by one, which is how Citus takes them.
+func (w *world) script(sql string) {
+	w.t.Helper()
+	for statement := range strings.SplitSeq(strings.ReplaceAll(sql, "; ", ";\n"), ";\n") {
+		_, err := w.pool.Exec(w.t.Context(), statement)
+		w.check(err)
+	}
 }
 
 func (w *world) check(err error) {

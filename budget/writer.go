@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -18,7 +19,8 @@ const (
 	maxQueued = 4096
 	maxTries  = 5
 	// batchTimeout bounds one batch, with its retries, on a database that has stopped answering.
-	batchTimeout = 15 * time.Second
+	batchTimeout     = 15 * time.Second
+	placementTimeout = 2 * time.Second
 )
 
 // A job is an operation on its way through the writer.
@@ -78,21 +80,34 @@ func (l *Ledger) write(ctx context.Context) {
 			for len(batch) < maxBatch && len(l.queue) > 0 {
 				batch = append(batch, <-l.queue)
 			}
-			l.commit(slices.DeleteFunc(batch, func(j *job) bool { return j.caller.Err() != nil || j.taken.Swap(true) }))
+			l.commitParts(slices.DeleteFunc(batch, func(j *job) bool { return j.caller.Err() != nil || j.taken.Swap(true) }))
 		}
 	}
 }
 
-// commit answers every job. It halves a batch that fails for a reason of its own
-// making, until the job at fault fails alone.
-func (l *Ledger) commit(batch []*job) {
+// commitParts gives each Citus worker's part of a batch a transaction of its own. Elsewhere there is one part.
+func (l *Ledger) commitParts(batch []*job) {
 	if len(batch) == 0 {
 		return
 	}
-	err := l.transactWithRetries(batch)
+	var parts sync.WaitGroup
+	for t, part := range l.byTurn(batch) {
+		if len(part) == len(batch) {
+			l.commit(t, part)
+		} else {
+			parts.Go(func() { l.commit(t, part) })
+		}
+	}
+	parts.Wait()
+}
+
+// commit answers every job. It halves a batch that fails for a reason of its own
+// making, until the job at fault fails alone.
+func (l *Ledger) commit(t turn, batch []*job) {
+	err := l.transactWithRetries(t, batch)
 	if err != nil && !errors.Is(err, ErrUnavailable) && len(batch) > 1 {
-		l.commit(batch[:len(batch)/2])
-		l.commit(batch[len(batch)/2:])
+		l.commit(t, batch[:len(batch)/2])
+		l.commit(t, batch[len(batch)/2:])
 		return
 	}
 	for _, j := range batch {
@@ -101,12 +116,12 @@ func (l *Ledger) commit(batch []*job) {
 }
 
 // transactWithRetries also settles a COMMIT whose answer was lost: the second run finds what the first stored.
-func (l *Ledger) transactWithRetries(batch []*job) error {
+func (l *Ledger) transactWithRetries(t turn, batch []*job) error {
 	// No caller's context: one that hangs up must not cancel the others' transaction.
 	ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
 	defer cancel()
 	for try := 1; ; try++ {
-		err := l.transact(ctx, batch)
+		err := l.transact(ctx, t, batch)
 		if err == nil {
 			l.batches.Add(1)
 			l.operations.Add(int64(len(batch)))
@@ -121,6 +136,7 @@ func (l *Ledger) transactWithRetries(batch []*job) error {
 			return err
 		}
 		l.retries.Add(1)
+		t = everyTurn // workers' parts can abort each other over the routes, which they share
 		time.Sleep(rand.N(time.Millisecond << (2 * try)))
 	}
 }

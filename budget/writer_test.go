@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -180,7 +181,7 @@ func TestTheDatabaseRefusesWhatTheRulesWould(t *testing.T) {
 		"mandate_routes_pkey":             `INSERT INTO mandate_routes SELECT id, 'bob' FROM mandate_routes`,
 	} {
 		_, err := w.pool.Exec(t.Context(), sql)
-		if pgErr, is := errors.AsType[*pgconn.PgError](err); !is || pgErr.ConstraintName != constraint {
+		if pgErr, is := errors.AsType[*pgconn.PgError](err); !is || !strings.Contains(pgErr.Message, `constraint "`+constraint) { // Citus adds a suffix
 			t.Errorf("%s: got %v, want a violation of %s", sql, err, constraint)
 		}
 	}

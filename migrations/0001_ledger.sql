@@ -9,6 +9,8 @@
 CREATE TABLE service (
     one             boolean PRIMARY KEY DEFAULT true CONSTRAINT service_has_one_row CHECK (one),
     paused          boolean NOT NULL DEFAULT false,
+    has_webhooks    boolean NOT NULL DEFAULT false, -- the writer builds no message without one
+    sharded         boolean NOT NULL DEFAULT false, -- over Citus's workers
     -- These count the changes to what replicas cache.
     parties_version bigint  NOT NULL DEFAULT 0,
     keys_version    bigint  NOT NULL DEFAULT 0
@@ -48,7 +50,8 @@ CREATE TABLE accounts (
     settings     json,
     settings_seq bigint NOT NULL DEFAULT 0,
     last_seq     bigint NOT NULL,
-    unknown      bigint NOT NULL CONSTRAINT accounts_unknown_is_a_count CHECK (unknown >= 0)
+    unknown      bigint NOT NULL CONSTRAINT accounts_unknown_is_a_count CHECK (unknown >= 0),
+    usage        json -- running totals for its rolling limits
 ) WITH (fillfactor = 50);
 
 CREATE TABLE mandates (

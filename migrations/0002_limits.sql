@@ -1,8 +1,5 @@
 -- +goose Up
 
--- Running totals for an account's rolling limits.
-ALTER TABLE accounts ADD COLUMN usage json;
-
 -- Those that an account has paid, or that a person approved for it.
 CREATE TABLE payees (
     account  text COLLATE "C" NOT NULL,
@@ -10,4 +7,3 @@ CREATE TABLE payees (
     paid     boolean NOT NULL,
     PRIMARY KEY (account, payee_id)
 );
-INSERT INTO payees SELECT DISTINCT account, payee_id, true FROM attempts WHERE state = 'succeeded';

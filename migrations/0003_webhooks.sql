@@ -1,8 +1,5 @@
 -- +goose Up
 
--- The writer reads this with each batch, and builds no message while it is false.
-ALTER TABLE service ADD COLUMN has_webhooks boolean NOT NULL DEFAULT false;
-
 CREATE TABLE webhooks (
     id         text COLLATE "C" PRIMARY KEY,
     -- Random, so that an endpoint never inherits the messages of a deleted one with its id.

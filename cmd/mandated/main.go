@@ -60,7 +60,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServe(), newDemo(), newBench())
+	root.AddCommand(newServe(), newMigrate(), newDemo(), newBench())
 	addGroup(root, "Pay, through a service:", newAgent(), newPresent(), newRedeem(), newReceipt(), newRefund(), newAttempt(), newMandate(), newPurchase(), newEvidence(), newReconcile())
 	addGroup(root, "Set up a service:", newParty(), newAccount(), newKey(), newCheck(), newAudit(), newWebhook())
 	addGroup(root, "Step in:", newException(),

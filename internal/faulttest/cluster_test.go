@@ -20,20 +20,23 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/mandated-ap2/mandated/internal/postgres"
 	"github.com/mandated-ap2/mandated/verifier"
 )
 
 // A cluster is the processes under test. Only the test's own goroutine starts and stops them.
 type cluster struct {
-	t        *testing.T
-	binary   string
-	adminKey string
-	dataDir  string
-	database *postgres.Server
-	outage   sync.RWMutex // locked while the database is down
-	proxy    *proxy
-	replicas [2]replica
+	t         *testing.T
+	binary    string
+	adminKey  string
+	dataDir   string
+	database  *postgres.Server
+	directURL string       // of the database, past the proxy
+	outage    sync.RWMutex // locked while the database is down
+	proxy     *proxy
+	replicas  [2]replica
 
 	transport       http.Transport
 	sends, failures atomic.Int64
@@ -49,14 +52,17 @@ type replica struct {
 func startCluster(t *testing.T) *cluster {
 	c := &cluster{t: t, binary: filepath.Join(t.TempDir(), "mandated"), adminKey: verifier.NewAPIKey()}
 	c.transport.MaxIdleConnsPerHost = 4 * agents
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", c.binary, "../../cmd/mandated").CombinedOutput(); err != nil {
-		t.Fatalf("build: %v\n%s", err, output)
-	}
-	c.dataDir = must(postgres.TempDataDir())(t)
+	c.run(exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", c.binary, "../../cmd/mandated"))
 	c.proxy = &proxy{Listener: must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))(t), cuts: make(chan struct{})}
-	t.Cleanup(func() { check(t, errors.Join(c.proxy.Close(), os.RemoveAll(c.dataDir))) })
-	c.startDatabase()
-	t.Cleanup(func() { check(t, c.database.Stop()) })
+	t.Cleanup(func() { check(t, c.proxy.Close()) })
+	if *citusURL != "" {
+		c.use(*citusURL)
+	} else {
+		c.dataDir = must(postgres.TempDataDir())(t)
+		t.Cleanup(func() { check(t, os.RemoveAll(c.dataDir)) })
+		c.startDatabase()
+		t.Cleanup(func() { check(t, c.database.Stop()) })
+	}
 	go c.proxy.serve()
 	for i := range c.replicas {
 		r := &c.replicas[i]
@@ -69,15 +75,20 @@ func startCluster(t *testing.T) *cluster {
 
 func (c *cluster) startDatabase() {
 	c.database = must(postgres.Start(c.t.Context(), c.dataDir, slog.New(slog.DiscardHandler)))(c.t)
-	address := must(url.Parse(c.database.URL()))(c.t).Query()
-	c.proxy.socket.Store(new(filepath.Join(address.Get("host"), ".s.PGSQL."+address.Get("port"))))
+	c.use(c.database.URL())
+}
+
+func (c *cluster) use(databaseURL string) {
+	c.directURL = databaseURL
+	c.proxy.target.Store(must(pgconn.ParseConfig(databaseURL))(c.t))
 }
 
 // crashDatabase is "pg_ctl stop -m immediate": no checkpoint, so the next start replays the log.
 func (c *cluster) crashDatabase() {
 	c.outage.Lock()
 	defer c.outage.Unlock()
-	lockFile := *c.proxy.socket.Load() + ".lock" // its first line is the server's process id
+	_, socket := c.proxy.address()
+	lockFile := socket + ".lock" // its first line is the server's process id
 	pid, _, _ := strings.Cut(string(must(os.ReadFile(lockFile))(c.t)), "\n")
 	check(c.t, syscall.Kill(must(strconv.Atoi(pid))(c.t), syscall.SIGQUIT))
 	<-c.database.Done()
@@ -86,8 +97,8 @@ func (c *cluster) crashDatabase() {
 }
 
 func (c *cluster) databaseURL() string {
-	user := must(url.Parse(c.database.URL()))(c.t).Query().Get("user")
-	return "postgres://" + user + "@" + c.proxy.Addr().String() + "/postgres?sslmode=disable"
+	target := c.proxy.target.Load()
+	return "postgres://" + url.UserPassword(target.User, target.Password).String() + "@" + c.proxy.Addr().String() + "/" + target.Database + "?sslmode=disable"
 }
 
 func (c *cluster) command(args ...string) *exec.Cmd {
@@ -95,6 +106,12 @@ func (c *cluster) command(args ...string) *exec.Cmd {
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "MANDATED_") }),
 		"MANDATED_ADMIN_KEY="+c.adminKey, "MANDATED_API_KEY="+c.adminKey, "GOGC="+strconv.Itoa(gcPercent))
 	return cmd
+}
+
+func (c *cluster) run(command *exec.Cmd) {
+	if output, err := command.CombinedOutput(); err != nil {
+		c.t.Fatalf("%s: %v\n%s", command, err, output)
+	}
 }
 
 func (c *cluster) start(r *replica) {

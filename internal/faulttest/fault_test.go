@@ -63,9 +63,14 @@ func trade(c *cluster, m *market) {
 		})
 	}
 	dice, share := rand.New(rand.NewPCG(*seed, 0)), *operations/(*faults+1)
+	strikes := []strike{killReplica, stopDatabase, cutAfterCommit}
 	var round []int
 	var mending time.Duration
 	for i := int64(0); m.waitFor(max((i+1)*share, m.operations.Load()+agents)) && i < *faults; i++ {
+		if i == 0 && *citusURL != "" {
+			c.distribute()
+			strikes = citusStrikes
+		}
 		if i == min(2, *faults-1) {
 			c.runCheck("during payments", "--database-url", c.databaseURL())
 		}
@@ -83,25 +88,27 @@ func trade(c *cluster, m *market) {
 	c.t.Logf("faults and restarts took %s", mending.Round(time.Millisecond))
 }
 
-var strikes = []struct {
+type strike struct {
 	name string
 	do   func(*cluster, *market, *rand.Rand)
-}{
-	{"SIGKILL of a replica", func(c *cluster, _ *market, dice *rand.Rand) {
+}
+
+var (
+	killReplica = strike{"SIGKILL of a replica", func(c *cluster, _ *market, dice *rand.Rand) {
 		r := &c.replicas[dice.IntN(len(c.replicas))]
 		r.kill()
 		c.start(r)
-	}},
-	{"immediate stop of the database", func(c *cluster, _ *market, _ *rand.Rand) { c.crashDatabase() }},
-	{"connection cut after COMMIT", func(c *cluster, m *market, _ *rand.Rand) {
+	}}
+	stopDatabase   = strike{"immediate stop of the database", func(c *cluster, _ *market, _ *rand.Rand) { c.crashDatabase() }}
+	cutAfterCommit = strike{"connection cut after COMMIT", func(c *cluster, m *market, _ *rand.Rand) {
 		select {
 		case <-c.proxy.cuts:
 		case <-m.ctx.Done():
 		case <-time.After(time.Minute):
 			c.t.Fatal("the proxy saw no COMMIT")
 		}
-	}},
-}
+	}}
+)
 
 // waitFor reports false if the run failed first.
 func (m *market) waitFor(operations int64) bool {
@@ -170,7 +177,7 @@ func judgeLedger(t *testing.T, m *market, stored map[string]string) {
 }
 
 func storedStates(t *testing.T, c *cluster) map[string]string {
-	conn := must(pgx.Connect(t.Context(), c.database.URL()))(t)
+	conn := must(pgx.Connect(t.Context(), c.directURL))(t)
 	defer conn.Close(t.Context())
 	states := map[string]string{}
 	var id, state string

@@ -8,14 +8,21 @@ import (
 	"net"
 	"slices"
 	"sync/atomic"
+
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // A proxy gives the database an address that outlasts its restarts, and can cut a connection just after COMMIT.
 type proxy struct {
 	net.Listener
-	socket atomic.Pointer[string]
+	target atomic.Pointer[pgconn.Config]
 	// A receive from cuts is a connection's promise to cut itself at the COMMIT that it is about to pass on.
 	cuts chan struct{}
+}
+
+func (p *proxy) address() (network, address string) {
+	target := p.target.Load()
+	return pgconn.NetworkAddress(target.Host, target.Port)
 }
 
 func (p *proxy) serve() {
@@ -30,7 +37,7 @@ func (p *proxy) serve() {
 
 func (p *proxy) relay(client net.Conn) {
 	defer client.Close()
-	server, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: *p.socket.Load()})
+	server, err := net.Dial(p.address())
 	if err != nil {
 		return
 	}
@@ -41,7 +48,7 @@ func (p *proxy) relay(client net.Conn) {
 		_ = server.Close()
 	}()
 	p.forward(client, server)
-	_ = server.CloseWrite()
+	_ = server.(interface{ CloseWrite() error }).CloseWrite()
 }
 
 // forward reads PostgreSQL's protocol, since a prepared COMMIT travels only by its name.

@@ -4,7 +4,8 @@
 //
 // The server is a throwaway embedded one, unless MANDATED_DATABASE_URL holds a
 // postgres:// URL whose user may create databases. The database that the URL
-// names is left alone.
+// names is left alone, unless it is a Citus coordinator's: then each test gets
+// a sharded schema in it.
 package pgtest
 
 import (
@@ -61,10 +62,11 @@ func withServerAt(address string, run func()) (err error) {
 // URL returns the address of a fresh, migrated database, dropped after the test.
 func URL(t testing.TB) string {
 	t.Helper()
-	template, err := current(t).template()
-	if err != nil {
-		t.Fatalf("pgtest: make the template database: %v", err)
+	if Sharded(t) {
+		return shared.shardedURL(t)
 	}
+	template, err := shared.template()
+	check(t, "make the template database", err)
 	return database(t, "TEMPLATE "+template)
 }
 
@@ -85,9 +87,7 @@ func Pool(t testing.TB) *pgxpool.Pool {
 func Connect(t testing.TB, address string) *pgxpool.Pool {
 	t.Helper()
 	pool, err := pgxpool.New(context.Background(), address)
-	if err != nil {
-		t.Fatalf("pgtest: %v", err)
-	}
+	check(t, "connect", err)
 	t.Cleanup(pool.Close)
 	return pool
 }
@@ -95,14 +95,8 @@ func Connect(t testing.TB, address string) *pgxpool.Pool {
 func database(t testing.TB, options string) string {
 	t.Helper()
 	s, name := current(t), newName()
-	if err := s.create(name, options); err != nil {
-		t.Fatalf("pgtest: create a database: %v", err)
-	}
-	t.Cleanup(func() {
-		if err := s.drop(name); err != nil {
-			t.Errorf("pgtest: drop database %s: %v", name, err)
-		}
-	})
+	check(t, "create a database", s.create(name, options))
+	t.Cleanup(func() { check(t, "drop a database", s.drop(name)) })
 	return s.urlOf(name)
 }
 
@@ -112,4 +106,11 @@ func current(t testing.TB) *server {
 		t.Fatal("pgtest: call pgtest.Main from this package's TestMain")
 	}
 	return shared
+}
+
+func check(t testing.TB, doing string, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("pgtest: %s: %v", doing, err)
+	}
 }

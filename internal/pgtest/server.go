@@ -19,6 +19,7 @@ import (
 type server struct {
 	address      *url.URL
 	admin        *pgxpool.Pool
+	citus        bool
 	templateName string
 	// template names the migrated database that others are cloned from, and
 	// makes it on first use.
@@ -36,7 +37,7 @@ func connect(address string) (*server, error) {
 	}
 	s := &server{address: parsed, admin: admin, templateName: newName()}
 	s.template = sync.OnceValues(func() (string, error) { return s.templateName, s.makeTemplate() })
-	return s, nil
+	return s, admin.QueryRow(context.Background(), `SELECT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus')`).Scan(&s.citus)
 }
 
 func (s *server) makeTemplate() error {
@@ -51,20 +52,27 @@ func (s *server) makeTemplate() error {
 	return migrations.Apply(context.Background(), pool)
 }
 
-func (s *server) create(name, options string) error {
-	_, err := s.admin.Exec(context.Background(), "CREATE DATABASE "+name+" "+options)
+func (s *server) exec(sql string) error {
+	_, err := s.admin.Exec(context.Background(), sql)
 	return err
 }
 
+func (s *server) create(name, options string) error {
+	return s.exec("CREATE DATABASE " + name + " " + options)
+}
+
 func (s *server) drop(name string) error {
-	_, err := s.admin.Exec(context.Background(), "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)")
-	return err
+	return s.exec("DROP DATABASE IF EXISTS " + name + " WITH (FORCE)")
 }
 
 func (s *server) urlOf(name string) string {
 	address, query := *s.address, s.address.Query()
 	query.Del("dbname") // it would override the path
 	address.Path = "/" + name
+	return withQuery(address, query)
+}
+
+func withQuery(address url.URL, query url.Values) string {
 	address.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20") // libpq takes "+" literally
 	return address.String()
 }

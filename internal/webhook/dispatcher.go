@@ -31,9 +31,9 @@ func NewDispatcher(pool *pgxpool.Pool, now func() time.Time, log *slog.Logger) *
 	return &Dispatcher{pool: pool, now: now, log: log}
 }
 
-// Dispatch starts the couriers that are needed. They stop when nothing is due, or ctx ends.
+// Dispatch starts a courier for each endpoint that has none. They stop when nothing is due, or ctx ends.
 func (d *Dispatcher) Dispatch(ctx context.Context) error {
-	queues, err := query(ctx, d, pgx.RowTo[string], selectDueQueues, d.now())
+	queues, err := query(ctx, d, pgx.RowTo[string], selectQueues)
 	for _, queue := range queues {
 		if _, busy := d.busy.LoadOrStore(queue, true); busy {
 			continue

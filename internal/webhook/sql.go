@@ -11,8 +11,8 @@ import (
 const statementTimeout = 10 * time.Second
 
 const (
-	selectDueQueues = `SELECT queue FROM webhooks w WHERE (SELECT min(due_at) FROM outbox WHERE queue = w.queue) <= $1`
-	selectEndpoint  = `SELECT id, queue, url, secret FROM webhooks WHERE queue = $1`
+	selectQueues   = `SELECT queue FROM webhooks`
+	selectEndpoint = `SELECT id, queue, url, secret FROM webhooks WHERE queue = $1`
 )
 
 // query is planned afresh each time: the outbox goes from empty to large and back.
@@ -103,8 +103,8 @@ func (d *Dispatcher) Sweep(ctx context.Context) error {
 	if err != nil || len(queues) == 0 {
 		return err
 	}
-	if swept, err := query(ctx, d, pgx.RowTo[int64], sweepQueue, queues[0], sweepSize); err != nil || len(swept) == sweepSize {
+	if swept, err := query(ctx, d, pgx.RowTo[int64], sweepQueue, queues[0], sweepSize); err != nil || len(swept) > 0 {
 		return err
 	}
-	return d.exec(ctx, `DELETE FROM abandoned_queues WHERE queue = $1 AND NOT EXISTS (SELECT FROM outbox WHERE queue = $1)`, queues[0])
+	return d.exec(ctx, `DELETE FROM abandoned_queues WHERE queue = $1`, queues[0])
 }
