@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
@@ -90,10 +93,18 @@ func one[R any](ctx context.Context, l *Ledger, scan pgx.RowToFunc[*R], sql stri
 
 // Unavailable marks an error from the database as [ErrUnavailable], if trying again could help.
 func Unavailable(err error) error {
-	if err != nil && passing(err) && !errors.Is(err, ErrUnavailable) {
-		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	if err == nil || !passing(err) || errors.Is(err, ErrUnavailable) {
+		return err
 	}
-	return err
+	if hasCode(err, pgerrcode.DuplicatePreparedStatement, pgerrcode.InvalidSQLStatementName) {
+		err = fmt.Errorf("%w (behind a pooler that does not track prepared statements, add default_query_exec_mode=cache_describe to the database's URL)", err)
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
+
+func hasCode(err error, codes ...string) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && slices.Contains(codes, pgErr.Code)
 }
 
 func toJSON(value any) string {

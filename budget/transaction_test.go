@@ -2,6 +2,7 @@ package budget
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -58,4 +59,10 @@ func TestARouteThatShowsBeforeItsRowIsTriedAgain(t *testing.T) {
 	_, resent := w.Reserve(t.Context(), p)
 	_, revoked := w.Revoke(t.Context(), "admin", m.id, "", w.processors)
 	w.equal("unavailable", []bool{errors.Is(resent, ErrUnavailable), errors.Is(revoked, ErrUnavailable)}, []bool{true, true})
+}
+
+func TestALostPreparedStatementNamesThePooler(t *testing.T) {
+	w := newWorld(t)
+	_, err := w.pool.Exec(t.Context(), `EXECUTE lost`)
+	w.equal("names the remedy", strings.Contains(Unavailable(err).Error(), "default_query_exec_mode=cache_describe"), true)
 }

@@ -128,12 +128,8 @@ func (l *Ledger) transactWithRetries(t turn, batch []*job) error {
 			return nil
 		}
 		l.config.Log.Warn("ledger transaction failed", "try", try, "operations", len(batch), "error", err)
-		last := try == maxTries || ctx.Err() != nil
-		switch {
-		case passing(err) && last:
-			return fmt.Errorf("%w: %w", ErrUnavailable, err)
-		case last || (!passing(err) && !raced(err)):
-			return err
+		if try == maxTries || ctx.Err() != nil || (!passing(err) && !raced(err)) {
+			return Unavailable(err)
 		}
 		l.retries.Add(1)
 		t = everyTurn // workers' parts can abort each other over the routes, which they share
@@ -155,7 +151,4 @@ func passing(err error) bool {
 }
 
 // raced reports whether another writer may have inserted a row first; the next run will see it.
-func raced(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && pgErr.Code == pgerrcode.UniqueViolation
-}
+func raced(err error) bool { return hasCode(err, pgerrcode.UniqueViolation) }

@@ -2,6 +2,7 @@
 package migrations
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -24,7 +25,10 @@ const (
 // Apply runs the migrations that the database lacks, each in a transaction.
 // Replicas may call it at once: one migrates while the others wait. It refuses
 // a database that is not UTF8, and one whose schema is newer than this program.
-func Apply(ctx context.Context, pool *pgxpool.Pool) error {
+func Apply(ctx context.Context, pool *pgxpool.Pool) error { return ApplyUpTo(ctx, pool, 0) }
+
+// ApplyUpTo is [Apply], but stops at a version, such as a backup's. Version 0 is the newest.
+func ApplyUpTo(ctx context.Context, pool *pgxpool.Pool, version int64) error {
 	pooled, err := pool.Acquire(ctx)
 	if err != nil {
 		return fmt.Errorf("connect to the database: %w", err)
@@ -39,7 +43,7 @@ func Apply(ctx context.Context, pool *pgxpool.Pool) error {
 	if err := lock(ctx, session); err != nil {
 		return fmt.Errorf("wait for the migration lock: %w", err)
 	}
-	if err := migrate(ctx, pool); err != nil {
+	if err := migrate(ctx, pool, version); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
 	return nil
@@ -47,11 +51,15 @@ func Apply(ctx context.Context, pool *pgxpool.Pool) error {
 
 // lock stands in for goose's locker, which retries once a second at best and
 // leaves the creation of the version table unguarded. It polls because a
-// blocked statement would deadlock with CREATE INDEX CONCURRENTLY.
+// blocked statement would deadlock with CREATE INDEX CONCURRENTLY. The lock is a
+// transaction's, since behind PgBouncer a session's would outlive us.
 func lock(ctx context.Context, session *pgx.Conn) error {
+	if _, err := session.Exec(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0"); err != nil {
+		return err
+	}
 	for {
 		var locked bool
-		err := session.QueryRow(ctx, "SELECT pg_try_advisory_lock($1)", lockID).Scan(&locked)
+		err := session.QueryRow(ctx, "SELECT pg_try_advisory_xact_lock($1)", pgx.QueryExecModeSimpleProtocol, lockID).Scan(&locked)
 		if err != nil || locked {
 			return err
 		}
@@ -59,7 +67,7 @@ func lock(ctx context.Context, session *pgx.Conn) error {
 	}
 }
 
-func migrate(ctx context.Context, pool *pgxpool.Pool) error {
+func migrate(ctx context.Context, pool *pgxpool.Pool, version int64) error {
 	db := stdlib.OpenDBFromPool(pool)
 	defer db.Close()
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithDisableGlobalRegistry(true))
@@ -70,9 +78,9 @@ func migrate(ctx context.Context, pool *pgxpool.Pool) error {
 	if err != nil {
 		return err
 	}
-	if stored > known {
-		return fmt.Errorf("its schema is version %d, newer than this program's %d: upgrade mandated", stored, known)
+	if newest := max(stored, version); newest > known {
+		return fmt.Errorf("its schema is version %d, newer than this program's %d: upgrade mandated", newest, known)
 	}
-	_, err = provider.Up(ctx)
+	_, err = provider.UpTo(ctx, cmp.Or(version, known))
 	return err
 }
