@@ -57,6 +57,8 @@ type AttemptDetails struct {
 	RedeemedAt time.Time `json:"redeemed_at,omitzero"`
 	// Overtaken says that a late success paid the purchase when this attempt could not be cancelled.
 	Overtaken bool `json:"overtaken,omitzero"`
+	// Restored says that it held money in a backup, so the ledger may have forgotten how it ended.
+	Restored bool `json:"restored,omitzero"`
 	// Credential is what the processor was given, kept so that it gets the same again.
 	Credential string `json:"credential,omitempty"`
 
@@ -92,6 +94,9 @@ func (a *Attempt) IdempotencyKey() string { return "mandated-" + a.ID }
 func (a *Attempt) Redeemed() bool { return !a.RedeemedAt.IsZero() }
 
 func (a *Attempt) gotToken() bool { return !a.TokenExpiresAt.IsZero() }
+
+// chargeable includes an attempt whose approval, and so whose token, a restore may have forgotten.
+func (a *Attempt) chargeable() bool { return a.gotToken() || a.Restored }
 
 func (a *Attempt) redeemable(now time.Time) bool {
 	return a.State == Pending && !a.Overtaken && now.Before(a.TokenExpiresAt)

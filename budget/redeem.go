@@ -55,7 +55,7 @@ func (r *Redemption) decide(b *book) (Grant, error) {
 	if refusal := r.checkScope(a); refusal != nil {
 		return Grant{}, refusal
 	}
-	again := a.State.Holds() && a.Processor == r.Processor && b.now.Before(a.RedeemedAt.Add(redeemAgainFor))
+	again := a.State.Holds() && !a.Restored && a.Processor == r.Processor && b.now.Before(a.RedeemedAt.Add(redeemAgainFor))
 	if !again {
 		if err := r.spend(b, a); err != nil {
 			return Grant{}, err

@@ -24,8 +24,9 @@ func (l *Ledger) Revoke(ctx context.Context, actor, id, note string, processors 
 	if err != nil {
 		return Mandate{}, err
 	}
+	cancel := func(b *book, a *Attempt) bool { return b.cancelIfRevoked(a, processors) }
 	for _, state := range []State{Review, Pending} {
-		if err := l.cancelAll(ctx, AttemptFilter{Account: m.Account, MandateID: id, State: state}, processors); err != nil {
+		if err := l.changeAll(ctx, AttemptFilter{Account: m.Account, MandateID: id, State: state}, cancel); err != nil {
 			return Mandate{}, err
 		}
 	}
@@ -50,14 +51,15 @@ func (b *book) revoke(actor, id, note string) Mandate {
 	return *m
 }
 
-func (l *Ledger) cancelAll(ctx context.Context, filter AttemptFilter, processors Processors) error {
+// changeAll runs a rule on every attempt that a filter selects, a batch at a time.
+func (l *Ledger) changeAll(ctx context.Context, filter AttemptFilter, rule func(*book, *Attempt) bool) error {
 	for page := (Page{Limit: maxBatch}); ; {
 		attempts, next, err := l.Attempts(ctx, filter, page)
 		if err != nil {
 			return err
 		}
 		keys := column(attempts, func(a *Attempt) Key { return a.Key })
-		_, err = l.changeEach(ctx, keys, func(b *book, a *Attempt) bool { return b.cancelIfRevoked(a, processors) })
+		_, err = l.changeEach(ctx, keys, rule)
 		if err != nil || next == "" {
 			return err
 		}

@@ -62,7 +62,7 @@ func (r *Report) gather(b *book) {
 
 func (r *Report) decide(b *book) (Settlement, error) {
 	matches := slices.DeleteFunc(b.named(r.Reference), func(a *Attempt) bool {
-		return !a.gotToken() || strings.HasPrefix(r.Reference, orderPrefix)
+		return !a.chargeable() || strings.HasPrefix(r.Reference, orderPrefix)
 	})
 	switch {
 	case len(matches) == 0:

@@ -18,6 +18,7 @@ type SetupChange struct {
 	Actor   string
 	Subject string         // the id of what changed
 	Setup   jsontext.Value // what it changed to, with no secrets
+	Note    string
 	// Statements make the change. They may run twice, and must then do no harm.
 	Statements []Statement
 }
@@ -26,7 +27,7 @@ type SetupChange struct {
 func (l *Ledger) ChangeSetup(ctx context.Context, change SetupChange) error {
 	_, err := run(ctx, l, func(b *book) { b.accounts.want(serviceAccount) }, func(b *book) (none, error) {
 		b.statements = append(b.statements, change.Statements...)
-		b.record(Event{Type: change.Type, Actor: change.Actor, Data: EventData{Subject: change.Subject, Setup: change.Setup}})
+		b.record(Event{Type: change.Type, Actor: change.Actor, Data: EventData{Subject: change.Subject, Setup: change.Setup, Note: change.Note}})
 		return none{}, nil
 	})
 	return err
@@ -36,13 +37,17 @@ func (l *Ledger) ChangeSetup(ctx context.Context, change SetupChange) error {
 func (l *Ledger) SetPaused(ctx context.Context, actor string, paused bool, note string) error {
 	_, err := run(ctx, l, func(b *book) { b.accounts.want(serviceAccount) }, func(b *book) (none, error) {
 		if b.paused != paused {
-			b.paused = paused
-			b.statements = append(b.statements, Statement{`UPDATE service SET paused = $1`, []any{paused}})
-			b.record(Event{Type: map[bool]string{true: "service.paused", false: "service.resumed"}[paused], Actor: actor, Data: EventData{Note: note}})
+			b.setPaused(actor, paused, note)
 		}
 		return none{}, nil
 	})
 	return err
+}
+
+func (b *book) setPaused(actor string, paused bool, note string) {
+	b.paused = paused
+	b.statements = append(b.statements, Statement{`UPDATE service SET paused = $1`, []any{paused}})
+	b.record(Event{Type: map[bool]string{true: "service.paused", false: "service.resumed"}[paused], Actor: actor, Data: EventData{Note: note}})
 }
 
 // Paused reports whether payments are paused.

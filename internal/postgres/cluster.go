@@ -15,10 +15,13 @@ import (
 	"time"
 )
 
+// ClusterFolder is the embedded database's part of the data folder.
+const ClusterFolder = "postgres"
+
 const (
-	clusterFolder = "postgres"   // in the data folder; holds the next two
 	liveFolder    = "data"       // PostgreSQL's data directory
 	stagingFolder = "incomplete" // where initdb works
+	pidFile       = "postmaster.pid"
 
 	superuser = "mandated"
 
@@ -37,7 +40,7 @@ type cluster struct {
 }
 
 func openCluster(ctx context.Context, dataDir string, log *slog.Logger) (*cluster, error) {
-	dir, err := filepath.Abs(filepath.Join(dataDir, clusterFolder))
+	dir, err := filepath.Abs(filepath.Join(dataDir, ClusterFolder))
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +143,7 @@ func (c *cluster) create(ctx context.Context, binDir string, guard *watchdog) er
 // then belong to another program, and PostgreSQL would refuse to start. Our
 // lock says nothing of a server that someone started by hand, so its file stays.
 func (c *cluster) removeStalePIDFile() error {
-	path := filepath.Join(c.dir, liveFolder, "postmaster.pid")
+	path := filepath.Join(c.dir, liveFolder, pidFile)
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -18,6 +18,12 @@ const (
 	lockRetry    = 10 * time.Millisecond
 )
 
+// LockFile is the file in the data folder that [LockDir] locks.
+const LockFile = "lock"
+
+// ErrLocked says that another process holds [LockDir]'s lock.
+var ErrLocked = errors.New("another mandated is using the data folder")
+
 // DefaultDataDir names the current user's data folder. It does not create it.
 func DefaultDataDir() (string, error) {
 	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
@@ -48,10 +54,10 @@ func LockDir(dataDir string) (unlock func() error, err error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
 	defer cancel()
-	lock := flock.New(filepath.Join(dataDir, "lock"))
+	lock := flock.New(filepath.Join(dataDir, LockFile))
 	_, err = lock.TryLockContext(ctx, lockRetry)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("another mandated is using the data folder %s: stop it, or choose another folder with --data-dir", dataDir)
+		return nil, fmt.Errorf("%w %s: stop it, or choose another folder with --data-dir", ErrLocked, dataDir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("lock the data folder: %w", err)

@@ -108,8 +108,10 @@ func (s *Server) launch(binDir string) error {
 }
 
 // URL is the connection string. It holds no secret, and differs at each start.
-func (s *Server) URL() string {
-	query := url.Values{"host": {s.watchdog.socketDir}, "port": {port}, "user": {superuser}, "sslmode": {"disable"}}
+func (s *Server) URL() string { return socketURL(s.watchdog.socketDir) }
+
+func socketURL(socketDir string) string {
+	query := url.Values{"host": {socketDir}, "port": {port}, "user": {superuser}, "sslmode": {"disable"}}
 	return "postgres:///postgres?" + query.Encode()
 }
 

@@ -26,10 +26,10 @@ func TestOneDataFolder(t *testing.T) {
 	unlock, err := LockDir(dir)
 	must(t, err)
 	defer func() { must(t, unlock()) }()
-	live := filepath.Join(dir, clusterFolder, liveFolder)
+	live := filepath.Join(dir, ClusterFolder, liveFolder)
 
 	t.Run("a half-made cluster is made again", func(t *testing.T) {
-		write(t, filepath.Join(dir, clusterFolder, stagingFolder, "PG_VERSION"), "15\n")
+		write(t, filepath.Join(dir, ClusterFolder, stagingFolder, "PG_VERSION"), "15\n")
 		mustExec(t, dial(t, mustStart(t, dir, quiet).URL()), "CREATE TABLE kept AS SELECT 42 AS n")
 	})
 

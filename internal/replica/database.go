@@ -1,18 +1,14 @@
 package replica
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/mandated-ap2/mandated/internal/backup"
 	"github.com/mandated-ap2/mandated/internal/postgres"
 	"github.com/mandated-ap2/mandated/migrations"
 )
-
-const connectTimeout = 5 * time.Second
 
 func (r *Replica) openDatabase(ctx context.Context, config Config) (*pgxpool.Pool, error) {
 	url := config.DatabaseURL
@@ -24,27 +20,21 @@ func (r *Replica) openDatabase(ctx context.Context, config Config) (*pgxpool.Poo
 		url, r.databaseDied = server.URL(), server.Done()
 		r.closers = append(r.closers, server.Stop)
 	}
-	pool, err := connect(ctx, url)
+	pool, err := postgres.Connect(ctx, url)
 	if err != nil {
 		return nil, err
 	}
 	r.onClose(pool.Close)
-	return pool, migrations.Apply(ctx, pool)
+	return pool, migrate(ctx, pool)
 }
 
-func connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		return nil, fmt.Errorf("read --database-url: %w", err)
+// migrate leaves a restore's database alone, and looks again for a restore that began meanwhile.
+func migrate(ctx context.Context, pool *pgxpool.Pool) error {
+	if err := backup.RefuseUnfinished(ctx, pool); err != nil {
+		return err
 	}
-	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, connectTimeout)
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
-		return nil, err
+	if err := migrations.Apply(ctx, pool); err != nil {
+		return err
 	}
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("reach the database: %w", err)
-	}
-	return pool, nil
+	return backup.RefuseUnfinished(ctx, pool)
 }

@@ -22,6 +22,7 @@ const (
 
 var (
 	errTooLateToResend = errors.New("no PaymentIntent was found, and after 23 hours a resend could charge twice")
+	errRestored        = errors.New("no PaymentIntent was found, and after a restore a send could pay a purchase that has been paid another way")
 	errOvertaken       = errors.New("another turn got there first")
 )
 
@@ -37,7 +38,7 @@ func (p *processor) advance(ctx context.Context, a *budget.Attempt, c charge) er
 	if err != nil {
 		return p.reject(ctx, a, failure{Code: "not_chargeable", Description: err.Error()}, err)
 	}
-	if c.Unanswered > 0 {
+	if c.Unanswered > 0 || a.Restored {
 		intent, err := p.find(ctx, a, params.Customer)
 		if err != nil {
 			return err
@@ -45,6 +46,9 @@ func (p *processor) advance(ctx context.Context, a *budget.Attempt, c charge) er
 		if intent != nil {
 			return p.conclude(ctx, a, intent)
 		}
+	}
+	if a.Restored {
+		return errRestored
 	}
 	if !p.host.Now().Before(a.RedeemedAt.Add(resendWindow)) {
 		return p.reject(ctx, a, failure{Code: "not_sent", Description: "Stripe did not take the charge within 23 hours"}, errTooLateToResend)

@@ -1,0 +1,32 @@
+package budget
+
+import "context"
+
+// PauseRestored pauses a ledger that was restored from a backup. Its event is recorded even if the backup was paused.
+func (l *Ledger) PauseRestored(ctx context.Context, actor, note string) error {
+	_, err := run(ctx, l, func(b *book) { b.accounts.want(serviceAccount) }, func(b *book) (none, error) {
+		b.setPaused(actor, true, note)
+		return none{}, nil
+	})
+	return err
+}
+
+// DoubtRestored makes unknown each attempt that holds money. Any of them may have been approved,
+// charged or released since the backup, so none may be charged again or released by time.
+func (l *Ledger) DoubtRestored(ctx context.Context, actor, note string) error {
+	for _, state := range []State{Unknown, Submitted, Pending, Review} {
+		err := l.changeAll(ctx, AttemptFilter{State: state}, func(b *book, a *Attempt) bool {
+			if a.State != Unknown {
+				b.move(a, Unknown, actor, EventData{Note: note})
+				a.UnknownSince = b.now
+			}
+			a.Restored, a.Deadline = true, b.now
+			b.attempts.touch(a.Key)
+			return true
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
