@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"errors"
 	"time"
 
 	"github.com/mandated-ap2/mandated/mandate"
@@ -109,7 +110,7 @@ func (b *book) ending(a *Attempt, why *mandate.Refusal) Ending {
 func (b *book) sign(a *Attempt, refusal *mandate.Refusal) string {
 	receipt, err := b.Sign(a.ID, a.References, refusal, b.now)
 	if err != nil {
-		abortOn(defect{err})
+		abortOn(errors.Join(defect{errors.New("cannot sign")}, err)) // it fails alone, and its caller can tell why
 	}
 	return receipt
 }

@@ -35,10 +35,15 @@ CREATE TABLE api_keys (
     expires_at timestamptz
 );
 
+-- No row is ever deleted, so a withdrawn key cannot be published again.
 CREATE TABLE signing_keys (
-    id         text COLLATE "C" PRIMARY KEY,
-    jwk        json        NOT NULL,
-    created_at timestamptz NOT NULL
+    id           text COLLATE "C" PRIMARY KEY,
+    jwk          json        NOT NULL,
+    signs        text        NOT NULL,
+    replica      text        NOT NULL,
+    created_at   timestamptz NOT NULL,
+    retired_at   timestamptz,
+    withdrawn_at timestamptz
 );
 
 -- The ledger.

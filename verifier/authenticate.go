@@ -38,7 +38,7 @@ func (s *Service) holderOf(ctx context.Context, hash keyHash) (Caller, error) {
 	switch {
 	case err != nil:
 		return Caller{}, err
-	case !key.ExpiresAt.IsZero() && !s.config.Now().Before(key.ExpiresAt):
+	case key.ExpiresAt != nil && !s.config.Now().Before(*key.ExpiresAt):
 		return Caller{}, unauthorized("the API key expired at " + key.ExpiresAt.Format(time.RFC3339))
 	case key.Account == api.AnyAccount:
 		key.Account = ""

@@ -16,6 +16,9 @@ type Caller struct {
 	Account string // the only account that it may reach; "" if it is not confined
 }
 
+// serviceActor is how the history names the service itself.
+const serviceActor = "service"
+
 // actor is how the history names the caller.
 func (c Caller) actor() string { return string(c.Role) + ":" + c.Client }
 

@@ -33,9 +33,20 @@ func (s *Service) Evidence(ctx context.Context, caller Caller, name string) (*ev
 	if err != nil {
 		return nil, err
 	}
-	published, err := s.SigningKeys(ctx)
+	keys, err := s.evidenceKeys(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return evidence.New(a.ID, checkpoint, entries, published, s.config.SigningKey)
+	return evidence.New(a.ID, checkpoint, entries, keys)
+}
+
+func (s *Service) evidenceKeys(ctx context.Context) (keys evidence.Keys, err error) {
+	if keys.Seal, err = s.receiptKey.get(); err != nil {
+		return keys, err
+	}
+	if keys.Published, err = s.SigningKeys(ctx); err != nil {
+		return keys, err
+	}
+	keys.Withdrawn, err = s.keySet(ctx, `withdrawn_at IS NOT NULL`)
+	return keys, err
 }

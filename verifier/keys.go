@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/mandated-ap2/mandated/budget"
 	"github.com/mandated-ap2/mandated/verifier/api"
@@ -19,7 +18,12 @@ func NewAPIKey() string { return "mandated_" + rand.Text() + rand.Text() }
 
 // CreateKey makes an API key. The reply is the only place where its secret appears.
 func (s *Service) CreateKey(ctx context.Context, caller Caller, settings api.KeySettings) (api.Key, error) {
-	settings.ExpiresAt = settings.ExpiresAt.UTC().Truncate(time.Microsecond)
+	if expiry := settings.ExpiresAt; expiry != nil {
+		if expiry.Unix() < 0 { // such as a client's zero time, which may mean "never" or "long ago"
+			return api.Key{}, api.BadRequest("expires_at is before 1970: leave it out for a key that never expires")
+		}
+		settings.ExpiresAt = new(expiry.UTC().Truncate(time.Microsecond))
+	}
 	key := api.Key{ID: "key_" + strings.ToLower(rand.Text()), KeySettings: settings, CreatedAt: s.config.Now().UTC().Truncate(time.Microsecond)}
 	public, err := json.Marshal(settings)
 	if err != nil {
@@ -32,7 +36,7 @@ func (s *Service) CreateKey(ctx context.Context, caller Caller, settings api.Key
 		Statements: []budget.Statement{{
 			SQL: `INSERT INTO api_keys (id, hash, role, client, account, created_at, expires_at)
 			      VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
-			Args: []any{key.ID, hash[:], key.Role, key.Client, key.Account, key.CreatedAt, zeronull.Timestamptz(key.ExpiresAt)},
+			Args: []any{key.ID, hash[:], key.Role, key.Client, key.Account, key.CreatedAt, key.ExpiresAt},
 		}},
 	})
 }
@@ -42,8 +46,10 @@ func (s *Service) queryKeys(ctx context.Context, where string, args ...any) ([]a
 		append([]any{pgx.QueryExecModeCacheDescribe}, args...)...) // a plan kept from when there were few keys would scan them all
 	keys, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (api.Key, error) {
 		var k api.Key
-		err := row.Scan(&k.ID, &k.Role, &k.Client, &k.Account, &k.CreatedAt, (*zeronull.Timestamptz)(&k.ExpiresAt))
-		k.CreatedAt, k.ExpiresAt = k.CreatedAt.UTC(), k.ExpiresAt.UTC()
+		err := row.Scan(&k.ID, &k.Role, &k.Client, &k.Account, &k.CreatedAt, &k.ExpiresAt)
+		if k.CreatedAt = k.CreatedAt.UTC(); k.ExpiresAt != nil {
+			k.ExpiresAt = new(k.ExpiresAt.UTC())
+		}
 		return k, err
 	})
 	return keys, budget.Unavailable(err)

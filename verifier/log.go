@@ -32,7 +32,7 @@ func (s *Service) LogCheckpoint(ctx context.Context) (api.LogCheckpoint, error) 
 	if err != nil {
 		return api.LogCheckpoint{}, logProblem(err)
 	}
-	text, err := head.Sign(s.config.LogKey)
+	text, err := s.signCheckpoint(ctx, head)
 	return api.LogCheckpoint{Checkpoint: text, Size: head.Size}, err
 }
 
@@ -43,7 +43,7 @@ func (s *Service) prove(ctx context.Context, account string, seqs []int64) (chec
 	if err != nil {
 		return "", nil, logProblem(err)
 	}
-	checkpoint, err = head.Sign(s.config.LogKey)
+	checkpoint, err = s.signCheckpoint(ctx, head)
 	return checkpoint, entries, err
 }
 

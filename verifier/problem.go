@@ -31,6 +31,8 @@ func ProblemOf(err error) *api.Problem {
 		return tryAgain("overloaded", "the service is overloaded")
 	case errors.Is(err, errKeysUnavailable):
 		return tryAgain("keys_unavailable", errKeysUnavailable.Error())
+	case errors.Is(err, errKeyWithdrawn):
+		return tryAgain("unavailable", errKeyWithdrawn.Error())
 	case errors.Is(err, budget.ErrUnavailable):
 		return tryAgain("unavailable", "the database did not answer")
 	}

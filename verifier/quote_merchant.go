@@ -51,7 +51,7 @@ func (s *Service) completeAtMerchant(ctx context.Context, q *quote, a *budget.At
 	}
 	receipts, err := s.postCompletion(ctx, parties.parties[q.MerchantID].CompleteURL, order, a.IdempotencyKey())
 	if err != nil { // as unknown, a redeemed attempt also blocks a retry under another cart id
-		return errors.Join(err, s.ledger.Doubt(ctx, a.Key))
+		return errors.Join(err, s.ledger.Doubt(ctx, serviceActor, a.Key))
 	}
 	return s.applyReceipts(ctx, order, receipts)
 }

@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,6 +24,7 @@ import (
 	"github.com/mandated-ap2/mandated/internal/webhook"
 	"github.com/mandated-ap2/mandated/mandate"
 	"github.com/mandated-ap2/mandated/sdjwt"
+	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
 // The defaults of [Config].
@@ -48,10 +48,15 @@ type Config struct {
 
 	// LogKey signs the audit log's checkpoints. Without one, each start publishes a new key.
 	LogKey ed25519.PrivateKey
-	// Charger takes the payments that no merchant completes. It may be nil.
-	Charger Charger
-	// NewCharger, if set, makes the Charger when the service starts.
-	NewCharger func(context.Context, ChargerHost) (HostedCharger, error)
+	// KeyStore keeps the keys that take the place of those two. Without one, they last until the service closes.
+	KeyStore KeyStore
+	// ReplicaName tells an operator, in the list of signing keys, which are this replica's.
+	ReplicaName string
+	// NewCharger, if set, makes the processor for the quotes that no merchant completes.
+	NewCharger func(context.Context, ChargerHost) (Charger, error)
+
+	// Answered, if set, is told of each presentation but a dry run. It must be quick, and safe for concurrent use.
+	Answered func(answer Answer, reason string)
 
 	// PayWait is how long [Service.PayQuote] waits for an outcome, and
 	// CompletionTimeout how long a complete_url or the Charger has for one try.
@@ -90,12 +95,10 @@ func (c *Config) complete() error {
 		return fmt.Errorf("the log key has %d bytes, and needs %d", len(c.LogKey), ed25519.PrivateKeySize)
 	case len(c.AdminKey) < MinAdminKeyLength:
 		return fmt.Errorf("the admin key has %d characters, and needs at least %d", len(c.AdminKey), MinAdminKeyLength)
-	case slices.Contains(c.Audiences, ""):
-		return errors.New("an audience cannot be empty")
 	case min(c.TokenTTL, c.ReceiptTimeout, c.MaxUnknownAge, c.PayWait, c.CompletionTimeout) < 0:
 		return errors.New("TokenTTL, ReceiptTimeout, MaxUnknownAge, PayWait and CompletionTimeout must be positive")
 	}
-	return nil
+	return api.CheckAudiences(c.Audiences)
 }
 
 // A Service is one replica of the credential provider.
@@ -113,10 +116,13 @@ type Service struct {
 	inquiries  *inquiryQueues
 	webhooks   *webhook.Dispatcher
 
-	auditLog *sequencer.Log
+	receiptKey *ownKey[*sdjwt.PrivateKey]
+	logKey     *ownKey[ed25519.PrivateKey]
+	auditLog   *sequencer.Log
 
-	quotes quoteStore
-	turns  quoteTurns
+	quotes  quoteStore
+	turns   quoteTurns
+	charger Charger // or nil
 
 	checking sync.Mutex // held while a check runs
 
@@ -131,17 +137,18 @@ func Start(ctx context.Context, pool *pgxpool.Pool, config Config) (*Service, er
 	}
 	s := &Service{config: config, pool: pool, chains: mandate.NewVerifier(), adminKey: hashKey(config.AdminKey)}
 	s.roster = newKeyRoster(pool)
+	s.receiptKey, s.logKey = newReceiptKey(config.SigningKey), newLogKey(config.LogKey)
 	var err error
 	if s.auditLog, err = sequencer.Open(ctx, pool); err != nil {
 		return nil, err
 	}
-	s.parties = &replicated[*directory]{pool: pool, column: "parties_version", load: s.loadDirectory}
+	s.parties = &replicated[*directory]{pool: pool, column: "parties_version", load: s.loadKeysAndParties}
 	s.callers = &replicated[*keyCache]{pool: pool, column: "keys_version", load: newKeyCache}
 	s.ledger = budget.Open(pool, budget.Config{
 		Now: config.Now, Sign: s.sign, Log: config.Log,
 		TokenTTL: config.TokenTTL, ReceiptTimeout: config.ReceiptTimeout, MaxUnknownAge: config.MaxUnknownAge,
 	})
-	if err := s.publishKeys(ctx); err != nil {
+	if err := s.renewKeys(ctx); err != nil {
 		s.ledger.Close()
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mandated-ap2/mandated/internal/auditlog"
+	"github.com/mandated-ap2/mandated/sdjwt"
 )
 
 const (
@@ -18,8 +19,8 @@ const (
 )
 
 type auditOptions struct {
-	keys, since string
-	asJSON      bool
+	keys, since, sinceKeys string
+	asJSON                 bool
 }
 
 type auditReport struct {
@@ -42,6 +43,7 @@ The exit status is 0 if the log is sound, 1 if it is not, and 2 on misuse.`,
 	}
 	cmd.Flags().StringVar(&o.keys, "keys", "", "a saved /.well-known/jwks.json `FILE`")
 	cmd.Flags().StringVar(&o.since, "since", "", "a `CHECKPOINT` file saved earlier, which the log must extend")
+	cmd.Flags().StringVar(&o.sinceKeys, "since-keys", "", "the key set `FILE` saved with --since, if its key has been withdrawn; it verifies nothing else")
 	cmd.Flags().BoolVar(&o.asJSON, "json", false, "print the result as JSON")
 	return cmd
 }
@@ -74,19 +76,32 @@ func (o *auditOptions) load(cmd *cobra.Command) (audit auditlog.Audit, err error
 	if o.keys == "" {
 		return audit, misusef("--keys is required: save the service's /.well-known/jwks.json")
 	}
+	if o.sinceKeys != "" && o.since == "" {
+		return audit, misusef("--since-keys needs --since")
+	}
 	if err := readJSON(cmd, o.keys, &audit.Keys); err != nil || !cmd.Flags().Changed("since") {
 		return audit, err
 	}
+	audit.Since, err = o.loadSince(cmd, audit.Keys)
+	return audit, err
+}
+
+func (o *auditOptions) loadSince(cmd *cobra.Command, keys sdjwt.KeySet) (*auditlog.Checkpoint, error) {
+	if o.sinceKeys != "" {
+		keys = sdjwt.KeySet{}
+		if err := readJSON(cmd, o.sinceKeys, &keys); err != nil {
+			return nil, err
+		}
+	}
 	text, err := readText(cmd, o.since)
 	if err != nil {
-		return audit, err
+		return nil, err
 	}
-	since, err := auditlog.OpenCheckpoint(string(text), audit.Keys)
+	since, err := auditlog.OpenCheckpoint(string(text), keys)
 	if err != nil {
-		return audit, misusef("%s: %w", fileName(o.since), err)
+		return nil, misusef("%s: %w (if its key has been withdrawn, see --since-keys)", fileName(o.since), err)
 	}
-	audit.Since = &since
-	return audit, nil
+	return &since, nil
 }
 
 func runAudit(cmd *cobra.Command, audit auditlog.Audit, export io.Reader) (result auditReport, err error) {

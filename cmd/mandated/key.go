@@ -21,7 +21,8 @@ func newKey() *cobra.Command {
 
 type apiKeyOptions struct {
 	api.KeySettings
-	file bodyFile
+	expiry time.Time
+	file   bodyFile
 }
 
 func newKeyCreate() *cobra.Command {
@@ -37,7 +38,7 @@ func newKeyCreate() *cobra.Command {
 	flags.StringVar((*string)(&o.Role), "role", "", "agent, processor, auditor or admin")
 	flags.StringVar(&o.Client, "client", "", "who holds it; for a processor, its party id")
 	flags.StringVar(&o.Account, "account", "", "the one account that it reaches; an agent needs this, or * for all")
-	flags.TimeVar(&o.ExpiresAt, "expires-at", time.Time{}, []string{time.RFC3339}, "when it stops working, in RFC 3339")
+	flags.TimeVar(&o.expiry, "expires-at", time.Time{}, []string{time.RFC3339}, "when it stops working, in RFC 3339")
 	o.file.replaces(cmd, "role", "client", "account", "expires-at")
 	cmd.MarkFlagsOneRequired("file", "role")
 	cmd.MarkFlagsRequiredTogether("role", "client")
@@ -45,6 +46,9 @@ func newKeyCreate() *cobra.Command {
 }
 
 func (o *apiKeyOptions) create(s *session) (api.Key, error) {
+	if s.cmd.Flags().Changed("expires-at") {
+		o.ExpiresAt = &o.expiry
+	}
 	if err := o.file.read(s.cmd, &o.KeySettings); err != nil {
 		return api.Key{}, err
 	}
@@ -61,14 +65,14 @@ func showAPIKey(out *sheet, k api.Key) {
 	out.field("Client", k.Client)
 	out.field("Account", k.Account)
 	out.field("Created", moment(&k.CreatedAt))
-	out.field("Expires", moment(&k.ExpiresAt))
+	out.field("Expires", moment(k.ExpiresAt))
 	out.field("Secret", k.Secret)
 }
 
 func showAPIKeys(out *sheet, page api.Keys) {
 	out.row("KEY", "ROLE", "CLIENT", "ACCOUNT", "EXPIRES")
 	for _, k := range page.Keys {
-		out.row(k.ID, string(k.Role), k.Client, k.Account, moment(&k.ExpiresAt))
+		out.row(k.ID, string(k.Role), k.Client, k.Account, moment(k.ExpiresAt))
 	}
 	out.more(page.Next)
 }

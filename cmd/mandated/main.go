@@ -62,9 +62,10 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(newServe(), newMigrate(), newDemo(), newBench())
 	addGroup(root, "Pay, through a service:", newAgent(), newPresent(), newRedeem(), newReceipt(), newRefund(), newAttempt(), newMandate(), newPurchase(), newEvidence(), newReconcile())
-	addGroup(root, "Set up a service:", newParty(), newAccount(), newKey(), newCheck(), newAudit(), newWebhook())
+	addGroup(root, "Set up a service:", newParty(), newAccount(), newKey(), newSigningKey(), newCheck(), newAudit(), newWebhook())
 	addGroup(root, "Step in:", newException(),
 		newPause("pause", "Stop all new payments, at once", true), newPause("resume", "End a pause", false))
+	addGroup(root, "On the service's machine:", newBackup(), newRestore())
 	addGroup(root, "Offline commands:", newVerify(), newInspect(), newKeygen(), newMint())
 	return root
 }

@@ -3,6 +3,7 @@ package evidence
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -22,6 +23,9 @@ type Bundle struct {
 	Summary    Summary          `json:"summary"`
 	Checkpoint string           `json:"checkpoint"`
 	Entries    []auditlog.Entry `json:"entries"`
+	// WithdrawnKeys signed receipts in the entries, and are no longer published. They verify
+	// nothing else: it is the log that tells such a receipt from a thief's.
+	WithdrawnKeys []*sdjwt.PublicKey `json:"withdrawn_keys,omitempty"`
 	// Seal is the service's signature over the rest. The log proves that each
 	// entry is genuine, and the seal that nobody has taken one out.
 	Seal string `json:"seal"`
@@ -45,14 +49,20 @@ type Step struct {
 	Receipt   string    `json:"receipt,omitempty"`
 }
 
-// New bundles the entries that [Gather] chose. published are the service's public keys.
-func New(attemptID, checkpoint string, entries []auditlog.Entry, published sdjwt.KeySet, signer *sdjwt.PrivateKey) (*Bundle, error) {
+// Keys are the service's keys.
+type Keys struct {
+	Published, Withdrawn sdjwt.KeySet
+	Seal                 *sdjwt.PrivateKey
+}
+
+// New bundles the entries that [Gather] chose.
+func New(attemptID, checkpoint string, entries []auditlog.Entry, keys Keys) (*Bundle, error) {
 	b := &Bundle{Format: Format, Checkpoint: checkpoint, Entries: entries}
-	r, err := b.open(attemptID, published)
+	r, err := b.open(attemptID, sdjwt.KeySet{Keys: slices.Concat(keys.Published.Keys, keys.Withdrawn.Keys)}) // the checkpoint's key may have just been withdrawn
 	if err != nil {
 		return nil, err
 	}
-	b.Summary = r.Summary
+	b.Summary, b.WithdrawnKeys = r.Summary, r.signersAmong(keys.Withdrawn)
 	text, err := json.Marshal(b)
 	if err != nil {
 		return nil, err
@@ -61,7 +71,7 @@ func New(attemptID, checkpoint string, entries []auditlog.Entry, published sdjwt
 	if err != nil {
 		return nil, err
 	}
-	b.Seal, err = signer.Sign(sealType, sealClaims{Digest: digest})
+	b.Seal, err = keys.Seal.Sign(sealType, sealClaims{Digest: digest})
 	return b, err
 }
 

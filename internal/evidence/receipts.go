@@ -5,8 +5,10 @@ import (
 	"time"
 
 	"github.com/mandated-ap2/mandated/budget"
+	"github.com/mandated-ap2/mandated/internal/auditlog"
 	"github.com/mandated-ap2/mandated/mandate"
 	"github.com/mandated-ap2/mandated/receipt"
+	"github.com/mandated-ap2/mandated/sdjwt"
 )
 
 // verifyUnder verifies an event's receipt under the key and at the time that the event records.
@@ -68,16 +70,35 @@ func (r *record) spelling(reference string) string {
 }
 
 func (r *record) ourReceipt(e *budget.Event) Finding {
-	signed, err := receipt.VerifyMandate(e.Data.Receipt, r.ourKeys)
+	signed, caveat, err := r.verifyOurs(e.Data.Receipt)
 	switch {
 	case err != nil:
 		return failed("the service's receipt: %v", err)
 	case signed.References.SDHash != r.assessment.References.SDHash || reasonOf(signed.Refusal) != e.Data.Reason:
 		return failed("the service's receipt is for another mandate or another decision than the log's")
 	case signed.Refusal != nil:
-		return passed("the service signed the refusal %s for the closed Payment Mandate, by its sd_hash hash", e.Data.Reason)
+		return passed("the service signed the refusal %s for the closed Payment Mandate, by its sd_hash hash%s", e.Data.Reason, caveat)
 	}
-	return passed("the service signed its acceptance")
+	return passed("the service signed its acceptance%s", caveat)
+}
+
+// verifyOurs is only for a receipt that the log holds.
+func (r *record) verifyOurs(token string) (signed *receipt.Mandate, caveat string, err error) {
+	if signed, err := receipt.VerifyMandate(token, r.withdrawn); err == nil {
+		return signed, ", with a key that it has since withdrawn: the log shows that the receipt is its own", nil
+	}
+	signed, err = receipt.VerifyMandate(token, r.ourKeys)
+	return signed, "", err
+}
+
+// signersAmong returns the keys that signed one of the service's receipts for the attempt.
+func (r *record) signersAmong(keys sdjwt.KeySet) []*sdjwt.PublicKey {
+	return slices.DeleteFunc(auditlog.ReceiptKeys(keys).Keys, func(key *sdjwt.PublicKey) bool {
+		return !slices.ContainsFunc(r.own, func(e *budget.Event) bool {
+			_, err := receipt.VerifyMandate(e.Data.Receipt, sdjwt.KeySet{Keys: []*sdjwt.PublicKey{key}})
+			return err == nil
+		})
+	})
 }
 
 // decided judges the service's own decision: that it accepted only what the user and the account allowed.
@@ -91,10 +112,13 @@ func (r *record) decided() Finding {
 	case !r.Settings.Allow(a.Signer, r.Instrument):
 		return failed("it was accepted, and the account's settings lack the signer %q or the instrument %q", a.Signer.Issuer, r.Instrument.ID)
 	}
+	allowed := passed("the issuer %q could sign for the account, which had the instrument %q", a.Signer.Issuer, r.Instrument.ID)
 	if i := slices.IndexFunc(r.own, func(e *budget.Event) bool { return stateOf(e) == budget.Pending }); i >= 0 {
-		if f := r.ourReceipt(r.own[i]); f.Result == Failed {
+		f := r.ourReceipt(r.own[i])
+		if f.Result == Failed {
 			return f
 		}
+		allowed.Detail += "; " + f.Detail
 	}
-	return passed("the issuer %q could sign for the account, which had the instrument %q", a.Signer.Issuer, r.Instrument.ID)
+	return allowed
 }

@@ -19,6 +19,8 @@ type record struct {
 	own      []*budget.Event // those of the attempt
 	decision *budget.Event
 	ourKeys  sdjwt.KeySet // that sign the service's receipts
+	// withdrawn comes from outside the log, and is used only once the seal has vouched for it.
+	withdrawn sdjwt.KeySet
 }
 
 func (b *Bundle) open(attemptID string, keys sdjwt.KeySet) (*record, error) {
@@ -26,7 +28,7 @@ func (b *Bundle) open(attemptID string, keys sdjwt.KeySet) (*record, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &record{ourKeys: auditlog.ReceiptKeys(keys)}
+	r := &record{ourKeys: auditlog.ReceiptKeys(keys), withdrawn: sdjwt.KeySet{Keys: b.WithdrawnKeys}}
 	for _, entry := range b.Entries {
 		e, err := vouched(checkpoint, entry)
 		if err == nil {

@@ -41,8 +41,36 @@ func loadKeys(dataDir string, config *verifier.Config) error {
 	if json.Unmarshal(text, &config.SigningKey) != nil { // its error could quote the key
 		return fmt.Errorf("%s is not a private JWK: restore it, or delete it to sign with a new key", path)
 	}
-	config.LogKey, err = loadLogKey(filepath.Join(dataDir, logKeyFile))
+	if config.LogKey, err = loadLogKey(filepath.Join(dataDir, logKeyFile)); err != nil {
+		return err
+	}
+	config.KeyStore = keyFolder(dataDir)
+	config.ReplicaName, err = nameOf(dataDir)
 	return err
+}
+
+func nameOf(dataDir string) (string, error) {
+	host, err := os.Hostname()
+	if err != nil {
+		return "", err
+	}
+	dir, err := filepath.Abs(dataDir)
+	return strings.ToValidUTF8(host+":"+dir, "?"), err
+}
+
+// A keyFolder is a data folder as a [verifier.KeyStore].
+type keyFolder string
+
+func (dir keyFolder) SaveSigningKey(key *sdjwt.PrivateKey) error {
+	text, err := json.Marshal(key)
+	if err != nil {
+		return err
+	}
+	return writeSecret(filepath.Join(string(dir), signingKeyFile), text)
+}
+
+func (dir keyFolder) SaveLogKey(key ed25519.PrivateKey) error {
+	return writeSecret(filepath.Join(string(dir), logKeyFile), hex.AppendEncode(nil, key.Seed()))
 }
 
 func loadLogKey(path string) (ed25519.PrivateKey, error) {
@@ -69,7 +97,6 @@ func newSigningKey() ([]byte, error) {
 	return json.Marshal(key)
 }
 
-// loadOrCreate leaves the whole file or none if it crashes.
 func loadOrCreate(path string, create func() ([]byte, error)) ([]byte, error) {
 	text, err := os.ReadFile(path)
 	if !errors.Is(err, fs.ErrNotExist) {
@@ -78,5 +105,10 @@ func loadOrCreate(path string, create func() ([]byte, error)) ([]byte, error) {
 	if text, err = create(); err != nil {
 		return nil, err
 	}
-	return text, renameio.WriteFile(path, append(text, '\n'), 0o600, renameio.WithTempDir(filepath.Dir(path)))
+	return text, writeSecret(path, text)
+}
+
+// writeSecret leaves the whole new file or what was there before, if it crashes.
+func writeSecret(path string, text []byte) error {
+	return renameio.WriteFile(path, append(text, '\n'), 0o600, renameio.WithTempDir(filepath.Dir(path)))
 }

@@ -4,21 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"sync"
 	"time"
 
 	"github.com/mandated-ap2/mandated/budget"
+	"github.com/mandated-ap2/mandated/internal/turns"
 )
 
 const (
-	firstWait   = 2 * time.Second
-	longestWait = 15 * time.Minute
 	leaseMargin = 10 * time.Second
 	// turnsAtOnce bounds a replica's background calls, so that a backlog does not run into Stripe's rate limit.
 	turnsAtOnce     = 8
 	postponeTimeout = 5 * time.Second
 )
+
+var backOff = turns.BackOff{First: 2 * time.Second, Longest: 15 * time.Minute}
 
 // leaseEnd is when a turn counts as lost in a crash. Turns that overlap waste calls, but cannot charge twice.
 func (p *processor) leaseEnd() time.Time { return p.host.Now().Add(p.config.Timeout + leaseMargin) }
@@ -26,15 +26,15 @@ func (p *processor) leaseEnd() time.Time { return p.host.Now().Add(p.config.Time
 // Resume gives a turn to each charge that is due. Only one replica gets each turn.
 func (p *processor) Resume(ctx context.Context) error {
 	due, err := p.store.due(ctx, p.host.Now(), turnsAtOnce)
-	var turns sync.WaitGroup
+	var taken sync.WaitGroup
 	for _, key := range due {
-		turns.Go(func() {
+		taken.Go(func() {
 			if err := p.claimTurn(ctx, key); err != nil && !errors.Is(err, errProcessing) && ctx.Err() == nil {
 				p.host.Log.Warn("cannot finish a charge", "attempt", key.ID, "error", err)
 			}
 		})
 	}
-	turns.Wait()
+	taken.Wait()
 	return err
 }
 
@@ -64,18 +64,12 @@ func (p *processor) takeTurn(ctx context.Context, c charge) error {
 }
 
 // postpone outlives its caller, whose giving up is one way to get no answer.
-func (p *processor) postpone(ctx context.Context, a *budget.Attempt, turns int, why error) error {
+func (p *processor) postpone(ctx context.Context, a *budget.Attempt, turn int, why error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), postponeTimeout)
 	defer cancel()
-	inDoubt, err := p.store.postpone(ctx, a.Key, p.host.Now().Add(backOff(turns)))
+	inDoubt, err := p.store.postpone(ctx, a.Key, p.host.Now().Add(backOff.After(turn)))
 	if err != nil || !inDoubt || errors.Is(why, errProcessing) {
 		return err
 	}
-	return p.host.Doubt(ctx, a.Key)
-}
-
-// backOff doubles with each turn. Its jitter keeps charges that were throttled together from returning together.
-func backOff(turns int) time.Duration {
-	wait := min(firstWait<<min(turns-1, 16), longestWait)
-	return wait + rand.N(wait/2)
+	return p.host.Doubt(ctx, a)
 }

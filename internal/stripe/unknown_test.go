@@ -10,13 +10,14 @@ import (
 	"github.com/mandated-ap2/mandated/internal/servicetest"
 	"github.com/mandated-ap2/mandated/internal/stripetest"
 	"github.com/mandated-ap2/mandated/internal/stripetest/connected"
+	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
 // This one has a real timeout, and the service's own background work.
 func TestHotelBookingWithATimeout(t *testing.T) {
 	t.Parallel()
 	w := &world{t: t}
-	w.Service, w.stripe = connected.StartWith(t, servicetest.Options{Unchecked: true})
+	w.Service, w.stripe = connected.StartCustom(t, servicetest.Options{Unchecked: true}, w.startProcessor)
 	w.holdAnother()
 	w.charge(stripetest.ChargeThenHang)
 	w.Eventually("Stripe has charged", func() bool { return len(w.stripe.Charges()) > 0 })
@@ -48,7 +49,11 @@ func TestNoAnswerIsUnknownAndResolvedByReading(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.charge(c.act)
-			w.want(budget.Unknown, c.charged)
+			doubted := w.want(budget.Unknown, c.charged)
+			events := servicetest.Read[api.Events](w.Auditor.Get(servicetest.Path("/v1/attempts", doubted.ID, "history"))).Events
+			if actor := events[len(events)-1].Actor; actor != "processor:mandated-stripe" {
+				t.Errorf("%s doubts the charge; want the processor", actor)
+			}
 			w.turnAfter(time.Minute)
 			w.want(budget.Succeeded, 1)
 			w.wantCalls(stripetest.Create, c.sends)

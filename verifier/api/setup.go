@@ -34,10 +34,10 @@ const AnyAccount = "*"
 
 // KeySettings describes an API key.
 type KeySettings struct {
-	Role      Role      `json:"role" validate:"required,oneof=agent processor auditor admin"`
-	Client    string    `json:"client" validate:"required,id"`
-	Account   string    `json:"account,omitempty" validate:"required_if=Role agent,id"`
-	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	Role      Role       `json:"role" validate:"required,oneof=agent processor auditor admin"`
+	Client    string     `json:"client" validate:"required,id"`
+	Account   string     `json:"account,omitempty" validate:"required_if=Role agent,id"`
+	ExpiresAt *time.Time `json:"expires_at,omitempty"` // nil for a key that never expires
 }
 
 // A Key is an API key. Its secret is only in the reply that made it.

@@ -36,6 +36,10 @@ func TestSignIn(t *testing.T) {
 		t.Errorf("over HTTP, the cookie is %v", c)
 	}
 	u.header = http.Header{"X-Forwarded-Proto": {"https"}}
+	if u.post("/sign-in", url.Values{"key": {s.Auditor.Key}}, http.StatusSeeOther); u.cookie.Secure {
+		t.Errorf("on a stranger's word, the cookie is %v", u.cookie)
+	}
+	u.header = http.Header{"Origin": {strings.Replace(s.URL, "http:", "https:", 1)}}
 	if u.post("/sign-in", url.Values{"key": {s.Auditor.Key}}, http.StatusSeeOther); !u.cookie.Secure {
 		t.Errorf("behind TLS, the cookie is %v", u.cookie)
 	}
@@ -55,7 +59,7 @@ func TestASessionWorksOnEveryReplicaUntilItEnds(t *testing.T) {
 		"its key's expiry": func(*user, *st.Client) { s.Clock.Advance(time.Hour) },
 	} {
 		t.Log(name)
-		key := s.NewClient(api.KeySettings{Role: api.Auditor, Client: "audit", ExpiresAt: s.Clock.Now().Add(time.Hour)})
+		key := s.NewClient(api.KeySettings{Role: api.Auditor, Client: "audit", ExpiresAt: new(s.Clock.Now().Add(time.Hour))})
 		u := signIn(t, other, key.Key)
 		u.service = s
 		u.get("", http.StatusOK)

@@ -64,7 +64,7 @@ func TestEveryRouteAdmitsOnlyItsRoles(t *testing.T) {
 	}
 }
 
-func TestOnlyFourCallsNeedNoKeyAndAuditorsOnlyRead(t *testing.T) {
+func TestOnlySixCallsNeedNoKeyAndAuditorsOnlyRead(t *testing.T) {
 	open := map[string]bool{}
 	for path, item := range start(t).OpenAPI().Paths.Map() {
 		for method, operation := range item.Operations() {
@@ -76,7 +76,7 @@ func TestOnlyFourCallsNeedNoKeyAndAuditorsOnlyRead(t *testing.T) {
 			}
 		}
 	}
-	equal(t, "open calls", slices.Sorted(maps.Keys(open)), []string{"GET /.well-known/jwks.json", "GET /healthz", "GET /openapi.yaml", "POST /v1/receipts"})
+	equal(t, "open calls", slices.Sorted(maps.Keys(open)), []string{"GET /.well-known/jwks.json", "GET /healthz", "GET /livez", "GET /openapi.yaml", "POST /v1/receipts", "POST /v1/stripe/events"})
 }
 
 func TestAConfinedKeyReachesOneAccount(t *testing.T) {
@@ -139,7 +139,7 @@ func TestSomeoneElsesObjectIsNotFound(t *testing.T) {
 
 func TestAKeyEndsAtItsExpiry(t *testing.T) {
 	s := start(t)
-	auditor := s.NewClient(api.KeySettings{Role: api.Auditor, Client: "visitor", ExpiresAt: s.Clock.Now().Add(time.Hour)})
+	auditor := s.NewClient(api.KeySettings{Role: api.Auditor, Client: "visitor", ExpiresAt: new(s.Clock.Now().Add(time.Hour))})
 	s.Advance(time.Hour - time.Second)
 	auditor.Get("/v1/attempts").Is(http.StatusOK)
 	s.Advance(time.Second)

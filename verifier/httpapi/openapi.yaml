@@ -34,6 +34,17 @@ paths:
           description: It does.
           content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}
         default: {$ref: "#/components/responses/Problem"}
+  /livez:
+    get:
+      operationId: alive
+      tags: [Service]
+      summary: Check that the process answers, whatever the state of its database
+      security: []
+      responses:
+        "200":
+          description: It does.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /.well-known/jwks.json:
     get:
       operationId: signingKeys
@@ -312,6 +323,7 @@ paths:
                   summary: {type: object, description: "What the entries say, for people."}
                   checkpoint: {type: string}
                   entries: {type: array, items: {type: object, required: [index, leaf, proof]}}
+                  withdrawn_keys: {type: array, items: {type: object}, description: Public keys that signed receipts in the entries and have since been withdrawn.}
                   seal: {type: string, description: The service's signature over the other members.}
         default: {$ref: "#/components/responses/Problem"}
   /v1/attempts/{id}/cancel:
@@ -745,6 +757,52 @@ paths:
         "204": {$ref: "#/components/responses/Deleted"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/signing-keys:
+    get:
+      operationId: listSigningKeys
+      tags: [Set-up]
+      summary: List every key that a replica has had, oldest first
+      x-roles: [auditor, admin]
+      x-unconfined: true
+      parameters: [$ref: "#/components/parameters/limit", $ref: "#/components/parameters/cursor"]
+      responses:
+        "200":
+          description: One page of public keys.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SigningKeys"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/signing-keys/{id}/rotate:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: rotateSigningKey
+      tags: [Set-up]
+      summary: Retire a key, which stays published
+      description: The replica that has it makes another within 2 seconds. A repeat changes nothing.
+      x-roles: [admin]
+      x-unconfined: true
+      requestBody: {$ref: "#/components/requestBodies/Note"}
+      responses:
+        "200":
+          description: The key that was named.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SigningKey"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/signing-keys/{id}/withdraw:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: withdrawSigningKey
+      tags: [Set-up]
+      summary: Take a key out of the published set for good
+      description: The replica that has it makes another within 2 seconds. A repeat changes nothing.
+      x-roles: [admin]
+      x-unconfined: true
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Withdrawal"}}}
+      responses:
+        "200":
+          description: The withdrawn key.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SigningKey"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/webhooks:
     get:
       operationId: listWebhooks
@@ -952,7 +1010,7 @@ components:
         open_checkout_mandate: {type: string, description: "The open Checkout Mandate with all its disclosures, for `payment.reference`."}
         open_checkout_hash: {type: string, maxLength: 512, description: "Can fail `payment.reference`, but never satisfies it."}
         nonce: {type: string, description: The nonce that the chain must carry.}
-        dry_run: {type: boolean, description: "Decide, but store, hold and sign nothing."}
+        dry_run: {type: boolean, description: "Decide, but store, hold and sign nothing. Also accepts the audience `dry-run:` plus the service's own."}
     Decision:
       type: object
       additionalProperties: false
@@ -1559,6 +1617,32 @@ components:
       properties:
         exceptions: {type: array, items: {$ref: "#/components/schemas/Exception"}}
         next: {$ref: "#/components/schemas/Next"}
+    SigningKey:
+      type: object
+      additionalProperties: false
+      required: [id, signs, replica, state, jwk, created_at]
+      properties:
+        id: {type: string, description: "The key's RFC 7638 thumbprint, after `log:` for a log key."}
+        signs: {type: string, enum: [receipts, checkpoints]}
+        replica: {type: string, description: The host and data folder that published it.}
+        state: {type: string, enum: [active, retired, withdrawn]}
+        jwk: {type: object}
+        created_at: {type: string, format: date-time}
+        retired_at: {type: string, format: date-time}
+        withdrawn_at: {type: string, format: date-time}
+    SigningKeys:
+      type: object
+      additionalProperties: false
+      required: [keys, next]
+      properties:
+        keys: {type: array, items: {$ref: "#/components/schemas/SigningKey"}}
+        next: {$ref: "#/components/schemas/Next"}
+    Withdrawal:
+      type: object
+      additionalProperties: false
+      required: [note]
+      properties:
+        note: {$ref: "#/components/schemas/Note"}
     Keys:
       type: object
       additionalProperties: false

@@ -80,6 +80,8 @@ func TestAMerchantThatChargesAndHangsIsUnknownAndNeverPaidAgain(t *testing.T) {
 	unknown := *st.Read[api.Quote](first).Payment
 	equal(t, "status", []string{unknown.Status, string(unknown.NextAction)}, []string{"unknown", "wait"})
 	m.Eventually("the ledger doubts the charge", func() bool { return m.attempt(unknown).State == "unknown" })
+	events := st.Read[api.Events](m.Auditor.Get(st.Path("/v1/attempts", unknown.AttemptID, "history"))).Events
+	equal(t, "who doubts it", events[len(events)-1].Actor, "service")
 
 	for reason, retry := range map[string]api.Quote{"purchase_in_flight": sameCart, "outcome_unknown": samePrice} {
 		status := m.pay(retry)
@@ -119,6 +121,28 @@ func TestOnlyASignedReceiptOrALapsedTokenEndsAQuotesPayment(t *testing.T) {
 			m.Advance(verifier.DefaultTokenTTL)
 			equal(t, "next action", m.await(q, "expired").NextAction, api.NewMandate)
 			m.awaitLastTurn()
+		})
+	}
+}
+
+// With a processor that does not redeem, only the service can keep a late token from being charged.
+func TestAnUnredeemedTokenIsNotSentOnceItHasLapsedOrItsMandateIsRevoked(t *testing.T) {
+	for name, end := range map[string]func(*market, api.Attempt){
+		"lapsed": func(m *market, _ api.Attempt) { m.Advance(verifier.DefaultTokenTTL) },
+		"revoked": func(m *market, a api.Attempt) {
+			m.Admin.Post(st.Path("/v1/mandates", a.MandateIDs[0], "revoke"), api.Note{}).Is(http.StatusOK)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := startMarket(t)
+			processor := m.Cast.Processor.Party()
+			processor.Redeems = false
+			m.Admin.Put("/v1/parties/"+st.ProcessorID, processor).Is(http.StatusOK)
+			m.completeWith(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+			q := m.quote()
+			end(m, m.attempt(m.pay(q)))
+			m.awaitLastTurn()
+			m.await(q, "unknown")
 		})
 	}
 }
@@ -179,7 +203,9 @@ func TestAPausedQuoteWaitsButNotPastItsLife(t *testing.T) {
 // A tokenCharger hands the test each token.
 type tokenCharger chan api.Decision
 
-func (tokenCharger) Handles(context.Context, string) bool { return true }
+func (tokenCharger) Handles(context.Context, string) bool         { return true }
+func (tokenCharger) Resume(context.Context) error                 { return nil }
+func (tokenCharger) Notify(context.Context, string, []byte) error { return nil }
 
 func (c tokenCharger) Charge(ctx context.Context, token string, attempt api.Attempt) error {
 	select {
@@ -191,7 +217,8 @@ func (c tokenCharger) Charge(ctx context.Context, token string, attempt api.Atte
 
 func TestTheChargerTakesAQuoteWhoseMerchantHadNoCompleteURL(t *testing.T) {
 	charger := make(tokenCharger)
-	m := startMarketWith(t, verifier.Config{Charger: charger, PayWait: time.Millisecond})
+	start := func(context.Context, verifier.ChargerHost) (verifier.Charger, error) { return charger, nil }
+	m := startMarketWith(t, verifier.Config{NewCharger: start, PayWait: time.Millisecond})
 	party := m.serveShop(m.shop)
 	party.CompleteURL = ""
 	m.Admin.Put("/v1/parties/"+shopID, party).Is(http.StatusOK)
@@ -201,6 +228,12 @@ func TestTheChargerTakesAQuoteWhoseMerchantHadNoCompleteURL(t *testing.T) {
 	held := <-charger
 	equal(t, "the token again", (<-charger).Token, held.Token)
 	m.Redeem(held)
+	go func() { // a turn that is under way may still hand it over
+		for range charger {
+		}
+	}()
+	m.awaitLastTurn() // the rest is the charger's own work
+	close(charger)
 	m.Anonymous.Post("/v1/receipts", m.Paid(held, "pay-1")).Is(http.StatusOK)
 	m.await(q, "succeeded")
 	equal(t, "posts", m.shop.Posts(), 0)

@@ -26,6 +26,7 @@ func addRoutes(e *echo.Echo, s *verifier.Service) {
 	)
 
 	e.GET(healthPath, health(s))
+	e.GET(livePath, live)
 	e.GET("/.well-known/jwks.json", constant(s.SigningKeys))
 	e.GET("/openapi.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, "application/yaml", openAPI) })
 
@@ -87,6 +88,10 @@ func addRoutes(e *echo.Echo, s *verifier.Service) {
 	e.POST("/v1/keys", call(http.StatusCreated, s.CreateKey), admin, unconfined)
 	e.GET("/v1/keys/:id", read(s.Key), admin, unconfined)
 	e.DELETE("/v1/keys/:id", remove(s.DeleteKey), admin, unconfined)
+
+	e.GET("/v1/signing-keys", call(http.StatusOK, s.ListSigningKeys), auditor, unconfined)
+	e.POST("/v1/signing-keys/:id/rotate", callOn(s.RotateSigningKey), admin, unconfined)
+	e.POST("/v1/signing-keys/:id/withdraw", callOn(s.WithdrawSigningKey), admin, unconfined)
 
 	e.GET("/v1/webhooks", call(http.StatusOK, s.Webhooks), admin, unconfined)
 	e.GET("/v1/webhooks/:id", read(s.Webhook), admin, unconfined)

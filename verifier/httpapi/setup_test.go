@@ -77,10 +77,20 @@ func TestAccountsArePutReadListedAndDeleted(t *testing.T) {
 	s.Auditor.Get("/v1/accounts/never/history").Problem(http.StatusNotFound, "not_found")
 }
 
+func TestAnExpiryInTheYear1IsNotTakenForNone(t *testing.T) {
+	s := start(t)
+	for _, expiry := range []string{"0001-01-01T00:00:00Z", "0001-01-01T01:00:00+01:00", "0001-01-01T00:00:00.0000001Z"} {
+		reply := s.Admin.Post("/v1/keys", `{"role":"auditor","client":"books","expires_at":"`+expiry+`"}`)
+		contains(t, expiry, reply.Problem(http.StatusBadRequest, "bad_request").Detail, "expires_at is before 1970")
+	}
+	expired := s.NewClient(api.KeySettings{Role: api.Auditor, Client: "books", ExpiresAt: new(time.Unix(0, 0))})
+	expired.Get("/v1/attempts").Problem(http.StatusUnauthorized, "unauthorized")
+}
+
 func TestKeysAreMadeReadListedAndDeleted(t *testing.T) {
 	s := start(t)
 	expiry := time.Date(2030, 1, 1, 0, 0, 0, 123456789, time.FixedZone("", 3600))
-	key := st.Read[api.Key](s.Admin.Post("/v1/keys", api.KeySettings{Role: api.Auditor, Client: "books", ExpiresAt: expiry}))
+	key := st.Read[api.Key](s.Admin.Post("/v1/keys", api.KeySettings{Role: api.Auditor, Client: "books", ExpiresAt: &expiry}))
 	holder, path := s.WithKey(key.Secret), "/v1/keys/"+key.ID
 	holder.Get("/v1/attempts").Is(http.StatusOK)
 	key.Secret = ""
