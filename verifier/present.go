@@ -17,13 +17,21 @@ import (
 
 // Present decides whether money may move. A refusal is an *[api.Problem] with our signed receipt.
 func (s *Service) Present(ctx context.Context, caller Caller, request api.Presentation) (api.Decision, error) {
+	decision, err := s.present(ctx, caller, request)
+	if s.config.Answered != nil && !request.DryRun {
+		s.config.Answered(answerOf(&decision, err))
+	}
+	return decision, err
+}
+
+func (s *Service) present(ctx context.Context, caller Caller, request api.Presentation) (api.Decision, error) {
 	account, err := caller.withinOne(request.Account)
 	if err != nil {
 		return api.Decision{}, err
 	}
 	decision, err := s.decide(ctx, budget.Presentation{
 		Account: account, Client: caller.Client, DryRun: request.DryRun, Evidence: evidenceOf(request), VerifiedAt: s.config.Now().UTC(),
-		Audiences: s.config.Audiences,
+		Audiences: s.audiences(request.DryRun),
 	})
 	if err != nil {
 		return api.Decision{}, advised(err)
@@ -32,6 +40,17 @@ func (s *Service) Present(ctx context.Context, caller Caller, request api.Presen
 		return api.Decision{}, advised(refusalOf(&decision.Attempt, request.DryRun))
 	}
 	return decisionView(&decision, request.DryRun), nil
+}
+
+func (s *Service) audiences(dryRun bool) []string {
+	if !dryRun {
+		return s.config.Audiences
+	}
+	names := slices.Clone(s.config.Audiences)
+	for _, name := range s.config.Audiences {
+		names = append(names, api.DryRunAudience(name))
+	}
+	return names
 }
 
 func evidenceOf(r api.Presentation) mandate.Presentation {

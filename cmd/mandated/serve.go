@@ -28,6 +28,7 @@ type serveOptions struct {
 	replica.Config
 	logLevel slog.Level
 	sandbox  bool
+	proxies  []string
 	stripe   stripe.Config
 }
 
@@ -47,12 +48,13 @@ a processor and an account enrolled. The other commands find it and its keys. It
 in the data folder's "sandbox" folder: delete that to start afresh.`,
 		Example: `  mandated serve
   mandated serve --sandbox
+  mandated serve --listen :8443 --tls-cert fullchain.pem --tls-key key.pem
   mandated serve --database-url postgres://mandated@db/mandated --audience https://cp.example`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.Listen, "listen", defaultListen, "`address` to listen on")
+	o.addNetworkFlags(flags)
 	flags.StringVar(&o.DataDir, "data-dir", "", "`folder` for the keys and the embedded database (default: your state folder)")
 	flags.StringVar(&o.DatabaseURL, "database-url", "", "`URL` of your own PostgreSQL, which replicas share")
 	flags.StringSliceVar(&o.Service.Audiences, "audience", []string{verifier.DefaultAudience}, "the `aud` by which agents address us; repeatable")
@@ -80,6 +82,9 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 		return misusef("%s is a sandbox's folder, whose trial keys a real service must not trust: choose another --data-dir", o.DataDir)
 	}
 	r, err := replica.Open(cmd.Context(), o.Config)
+	if errors.Is(err, replica.ErrPlainHTTP) {
+		return misuse{err}
+	}
 	if err != nil {
 		return err
 	}
@@ -100,6 +105,9 @@ func (o *serveOptions) complete(cmd *cobra.Command) (err error) {
 	o.Service.AdminKey = strings.TrimSpace(os.Getenv(adminKeyVariable))
 	if n := len(o.Service.AdminKey); n > 0 && n < verifier.MinAdminKeyLength {
 		return misusef("%s has %d characters, and needs at least %d", adminKeyVariable, n, verifier.MinAdminKeyLength)
+	}
+	if err := o.completeNetwork(cmd.Flags()); err != nil {
+		return err
 	}
 	if err := o.completeStripe(); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mandated-ap2/mandated/fixtures"
+	"github.com/mandated-ap2/mandated/internal/replica"
 	"github.com/mandated-ap2/mandated/internal/sandbox"
 )
 
@@ -15,13 +16,16 @@ func (o *serveOptions) runSandbox(cmd *cobra.Command) error {
 	if o.DatabaseURL != "" {
 		return misuse{errors.New("the sandbox uses only its embedded database: leave out --database-url, and unset MANDATED_DATABASE_URL")}
 	}
+	if o.TLS != (replica.TLS{}) {
+		return misusef("the sandbox speaks plain HTTP on loopback: leave out --tls-cert, --tls-key and --behind-tls-proxy, and unset their variables")
+	}
 	if !cmd.Flags().Changed("listen") {
 		o.Listen = sandbox.DefaultListen
 	}
 	if err := sandbox.CheckListen(o.Listen); err != nil {
 		return misuse{err}
 	}
-	return sandbox.In(o.DataDir).Run(cmd.Context(), o.Listen, o.Service, func(url string) { o.welcomeToSandbox(cmd.OutOrStdout(), url) })
+	return sandbox.In(o.DataDir).Run(cmd.Context(), o.Config, func(url string) { o.welcomeToSandbox(cmd.OutOrStdout(), url) })
 }
 
 func (o *serveOptions) welcomeToSandbox(out io.Writer, url string) {

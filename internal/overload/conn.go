@@ -19,7 +19,8 @@ const (
 var errHeaderLines = errors.New("too many header lines")
 
 type conn struct {
-	net.Conn
+	net.Conn // of plain text
+	socket   net.Conn
 	listener *listener
 	rank     atomic.Int64 // the lowest is closed first
 
@@ -36,6 +37,8 @@ func (c *conn) enter(state http.ConnState) {
 	}
 	c.inHeader.Store(awaitsHeader)
 }
+
+func (c *conn) favour() { c.rank.Or(favoured) }
 
 func (c *conn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
@@ -62,14 +65,20 @@ func (c *conn) countLines(text []byte) int {
 }
 
 func (c *conn) Close() error {
-	c.listener.remove(c)
+	defer c.listener.remove(c) // it counts for as long as TLS takes to say goodbye
 	return c.Conn.Close()
+}
+
+// evict skips TLS's goodbye, which waits for a peer that does not read.
+func (c *conn) evict() {
+	c.listener.remove(c)
+	_ = c.socket.Close() // its peer may have been first
 }
 
 // CloseWrite lets net/http end a reply cleanly while the request is still arriving.
 func (c *conn) CloseWrite() error {
-	if tcp, ok := c.Conn.(*net.TCPConn); ok {
-		return tcp.CloseWrite()
+	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok {
+		return half.CloseWrite()
 	}
 	return nil
 }

@@ -2,20 +2,26 @@ package overload
 
 import (
 	"bufio"
+	"crypto/tls"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/mandated-ap2/mandated/internal/tlstest"
 )
 
 // serve runs a server that favours every request, and answers it once its body has come.
-func serve(t *testing.T, capacity int) (dial func() net.Conn) {
+func serve(t *testing.T, capacity int, config *tls.Config, patience time.Duration) (dial func() net.Conn) {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		Favour(r.Context())
 		_, _ = io.Copy(io.Discard, r.Body)
 	}))
+	server.Config.TLSConfig, server.Config.ReadHeaderTimeout, server.Config.ErrorLog = config, patience, log.New(io.Discard, "", 0)
 	server.Listener = Listen(server.Config, server.Listener, capacity)
 	server.Start()
 	t.Cleanup(server.Close)
@@ -27,6 +33,15 @@ func serve(t *testing.T, capacity int) (dial func() net.Conn) {
 		t.Cleanup(func() { _ = c.Close() })
 		return c
 	}
+}
+
+func withAndWithoutTLS(t *testing.T, capacity int, test func(t *testing.T, dial func() net.Conn)) {
+	t.Run("plain", func(t *testing.T) { test(t, serve(t, capacity, nil, time.Hour)) })
+	t.Run("TLS", func(t *testing.T) {
+		ca := tlstest.NewCA()
+		dial := serve(t, capacity, ca.Server(), time.Hour)
+		test(t, func() net.Conn { return tls.Client(dial(), ca.Client()) })
+	})
 }
 
 // expect sends text, and wants a reply with this status, or none for 0.
@@ -45,8 +60,9 @@ func expect(t *testing.T, c net.Conn, text string, want int) {
 
 const postLines = "POST / HTTP/1.1\r\nHost: a\r\n"
 
-func TestTheStalestConnectionMakesRoom(t *testing.T) {
-	dial := serve(t, 3)
+func TestTheStalestConnectionMakesRoom(t *testing.T) { withAndWithoutTLS(t, 3, stalestMakesRoom) }
+
+func stalestMakesRoom(t *testing.T, dial func() net.Conn) {
 	busy := dial()
 	expect(t, busy, postLines+"Expect: 100-continue\r\nContent-Length: 1\r\n\r\n", http.StatusContinue)
 	stale, recent := dial(), dial()
@@ -57,7 +73,10 @@ func TestTheStalestConnectionMakesRoom(t *testing.T) {
 }
 
 func TestHeaderLinesAreBoundedAndABodysAreNot(t *testing.T) {
-	dial := serve(t, 2)
+	withAndWithoutTLS(t, 2, headerLinesAreBounded)
+}
+
+func headerLinesAreBounded(t *testing.T, dial func() net.Conn) {
 	c := dial()
 	longest := postLines + strings.Repeat("A: b\r\n", maxHeaderLines-3) + "Content-Length: 9000\r\n\r\n" + strings.Repeat("x\n", 4500)
 	expect(t, c, longest, http.StatusOK)

@@ -5,11 +5,13 @@ package replica
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mandated-ap2/mandated/internal/metrics"
 	"github.com/mandated-ap2/mandated/internal/postgres"
 	"github.com/mandated-ap2/mandated/verifier"
 	"github.com/mandated-ap2/mandated/verifier/httpapi"
@@ -18,6 +20,9 @@ import (
 // Config sets up a replica.
 type Config struct {
 	Listen      string
+	TLS         TLS
+	Proxies     httpapi.Proxies
+	Metrics     MetricsAddress
 	DataDir     string
 	DatabaseURL string // "" for the embedded database
 	Rates       httpapi.Rates
@@ -27,12 +32,16 @@ type Config struct {
 
 // A Replica is ready to serve.
 type Replica struct {
-	URL      string
-	AdminKey string
-	Service  *verifier.Service
+	URL        string
+	MetricsURL string // "" if they are not served
+	AdminKey   string
+	Service    *verifier.Service
 
 	listener     net.Listener
-	rates        httpapi.Rates
+	scrapes      net.Listener // nil if metrics are not served
+	certificate  *certificate // nil for plain HTTP
+	metrics      *metrics.Metrics
+	options      httpapi.Options
 	log          *slog.Logger
 	databaseDied <-chan struct{} // nil for a database that is not ours
 	closers      []func() error
@@ -40,7 +49,9 @@ type Replica struct {
 
 // Open starts everything but the answering of requests. Close undoes it.
 func Open(ctx context.Context, config Config) (*Replica, error) {
-	r := &Replica{rates: config.Rates, log: config.Service.Log}
+	r := &Replica{metrics: metrics.New(), log: config.Service.Log}
+	r.options = httpapi.Options{Rates: config.Rates, Proxies: config.Proxies, Served: r.metrics.TimeRequest}
+	config.Service.Answered = r.metrics.CountDecision
 	if err := r.open(ctx, config); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -53,7 +64,10 @@ func (r *Replica) open(ctx context.Context, config Config) error {
 		return err
 	}
 	r.closers = append(r.closers, unlock)
-	if err := r.listen(config.Listen); err != nil {
+	if err := r.listen(config.Listen, config.TLS); err != nil {
+		return err
+	}
+	if err := r.listenForScrapes(config.Metrics); err != nil {
 		return err
 	}
 	if err := loadKeys(config.DataDir, &config.Service); err != nil {
@@ -68,15 +82,7 @@ func (r *Replica) open(ctx context.Context, config Config) error {
 	}
 	r.AdminKey = config.Service.AdminKey
 	r.onClose(r.Service.Close)
-	return nil
-}
-
-func (r *Replica) listen(address string) (err error) {
-	if r.listener, err = net.Listen("tcp", address); err != nil {
-		return fmt.Errorf("%w (choose another address with --listen)", err)
-	}
-	r.URL = "http://" + r.listener.Addr().String()
-	r.onClose(func() { _ = r.listener.Close() }) // Serve may have closed it
+	r.metrics.WatchService(r.Service, r.log)
 	return nil
 }
 
@@ -95,7 +101,23 @@ func (r *Replica) Serve(ctx context.Context) error {
 		case <-ctx.Done():
 		}
 	}()
-	return httpapi.Serve(ctx, r.listener, httpapi.NewWithRates(r.Service, r.log, r.rates), r.log)
+	servers, serving := errgroup.WithContext(ctx)
+	servers.Go(func() error { return r.serveAPI(serving) })
+	if r.scrapes != nil {
+		servers.Go(func() error {
+			return httpapi.Serve(serving, r.scrapes, r.metrics.Handler(), r.log.With("server", "metrics"))
+		})
+	}
+	return servers.Wait()
+}
+
+func (r *Replica) serveAPI(ctx context.Context) error {
+	handler := httpapi.NewWith(r.Service, r.log, r.options)
+	if r.certificate == nil {
+		return httpapi.Serve(ctx, r.listener, handler, r.log)
+	}
+	go r.certificate.watch(ctx)
+	return httpapi.ServeTLS(ctx, r.listener, r.certificate.tlsConfig(), handler, r.log)
 }
 
 // Close stops what Open started, in reverse order.

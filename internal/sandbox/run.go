@@ -10,7 +10,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/mandated-ap2/mandated/internal/replica"
-	"github.com/mandated-ap2/mandated/verifier"
 )
 
 // DefaultListen is not the real service's default, so that both can run and neither is taken for the other.
@@ -32,16 +31,15 @@ func CheckListen(address string) error {
 }
 
 // Run serves the sandbox until ctx ends, and calls ready once the commands can use it.
-// It keeps its own admin key, whatever service has.
-func (f Folder) Run(ctx context.Context, listen string, service verifier.Config, ready func(url string)) error {
-	if err := CheckListen(listen); err != nil {
+// It keeps its own data folder, database and admin key, whatever config has.
+func (f Folder) Run(ctx context.Context, config replica.Config, ready func(url string)) error {
+	if err := CheckListen(config.Listen); err != nil {
 		return err
 	}
 	if err := f.claim(); err != nil {
 		return err
 	}
-	service.AdminKey = ""
-	config := replica.Config{Listen: listen, DataDir: string(f), Service: service}
+	config.DataDir, config.DatabaseURL, config.Service.AdminKey = string(f), "", ""
 	return Host(ctx, config, func(ctx context.Context, url, adminKey string) error {
 		if err := f.furnish(ctx, url, adminKey); err != nil {
 			return err

@@ -25,6 +25,7 @@ type Config struct {
 	// Timeout limits a call with all its resends, and SendTimeout each send.
 	Timeout, SendTimeout time.Duration
 	// Transport replaces [http.DefaultTransport]. It should not resend requests itself.
+	// To trust a private CA, give it a TLSClientConfig with RootCAs.
 	Transport http.RoundTripper
 }
 

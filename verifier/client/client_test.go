@@ -98,6 +98,7 @@ func TestSetUp(t *testing.T) {
 	equal(t, "deleting it again", outcome(admin.DeleteKey(ctx, key.ID)), "not_found")
 	equal(t, "set pause", *must(admin.SetPause(ctx, true)).Paused, true)
 	equal(t, "pause", *must(admin.Pause(ctx)).Paused, true)
+	equal(t, "life", outcome(admin.Alive(ctx)), "ok")
 	equal(t, "health", outcome(admin.Healthy(ctx)), "ok")
 	equal(t, "signing keys", len(must(admin.SigningKeys(ctx)).Keys), 2)
 	equal(t, "OpenAPI file", strings.Contains(string(must(admin.OpenAPI(ctx))), "/v1/presentations"), true)

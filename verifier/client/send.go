@@ -3,6 +3,7 @@ package client
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -81,7 +82,13 @@ func retryAfter(header http.Header) time.Duration {
 }
 
 func (r result) temporary() bool {
-	return r.status == 0 || r.status == http.StatusTooManyRequests || r.status >= http.StatusInternalServerError
+	return r.status == 0 && !r.distrusted() || r.status == http.StatusTooManyRequests || r.status >= http.StatusInternalServerError
+}
+
+// distrusted reports whether we refused the server, for its certificate or for having none, before we sent the request.
+func (r result) distrusted() bool {
+	_, ok := errors.AsType[*tls.CertificateVerificationError](r.err)
+	return ok || errors.Is(r.err, http.ErrSchemeMismatch)
 }
 
 // leftNoTrace reports whether this failed send certainly did nothing, or says itself what it did.
@@ -91,7 +98,7 @@ func (r result) leftNoTrace() bool {
 		return r.status < http.StatusInternalServerError || slices.Contains([]string{"paused", "overloaded", "keys_unavailable"}, problem.Reason)
 	}
 	network, ok := errors.AsType[*net.OpError](r.err)
-	return r.status == http.StatusTooManyRequests || ok && network.Op == "dial"
+	return r.status == http.StatusTooManyRequests || ok && network.Op == "dial" || r.distrusted()
 }
 
 // signedRefusal speaks for earlier sends too: the service signs none for an attempt that holds money.
@@ -100,7 +107,7 @@ func (r result) signedRefusal() bool {
 	return ok && r.status == http.StatusUnprocessableEntity && problem.Receipt != ""
 }
 
-func (r result) notFound() bool {
+func (r result) hasReason(reason string) bool {
 	problem, ok := errors.AsType[*api.Problem](r.err)
-	return ok && problem.Reason == "not_found"
+	return ok && problem.Reason == reason
 }

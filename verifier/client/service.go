@@ -13,6 +13,12 @@ func (c *Client) Healthy(ctx context.Context) error {
 	return err
 }
 
+// Alive waits until the service answers, with or without its database, or time runs out.
+func (c *Client) Alive(ctx context.Context) error {
+	_, err := get[struct{}](ctx, c, "/livez")
+	return err
+}
+
 // OpenAPI returns the service's OpenAPI file, as YAML.
 func (c *Client) OpenAPI(ctx context.Context) (file []byte, err error) {
 	_, err = c.do(ctx, request{method: http.MethodGet, path: "/openapi.yaml"}, func(body []byte) error { file = body; return nil })

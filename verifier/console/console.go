@@ -27,6 +27,8 @@ type Host interface {
 	Body(c echo.Context) ([]byte, error)
 	AwaitWork(c echo.Context) error
 	AwaitList(c echo.Context) error
+	// OverTLS reports whether the request came over TLS, to us or to a trusted proxy.
+	OverTLS(c echo.Context) bool
 	// Validate checks a request by its validate tags.
 	Validate(request any) error
 	Send(c echo.Context, status int, contentType string, body []byte) error

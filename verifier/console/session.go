@@ -56,7 +56,7 @@ func signOut(v *visit) error {
 
 // setCookie learns of TLS also from the browser's Origin, since a proxy may not report it.
 func (v *visit) setCookie(session string, seconds int) {
-	secure := v.echo.Scheme() == "https" || strings.HasPrefix(v.echo.Request().Header.Get(echo.HeaderOrigin), "https:")
+	secure := v.host.OverTLS(v.echo) || strings.HasPrefix(v.echo.Request().Header.Get(echo.HeaderOrigin), "https:")
 	v.echo.SetCookie(&http.Cookie{
 		Name: cookieName, Value: session, Path: Root, MaxAge: seconds,
 		HttpOnly: true, Secure: secure, SameSite: http.SameSiteLaxMode,

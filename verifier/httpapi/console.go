@@ -11,7 +11,12 @@ import (
 )
 
 // consoleHost holds the console's pages to the same limits and rules as the API's calls.
-type consoleHost struct{ service *verifier.Service }
+type consoleHost struct {
+	service *verifier.Service
+	proxies Proxies
+}
+
+func (h consoleHost) OverTLS(c echo.Context) bool { return h.proxies.overTLS(c.Request()) }
 
 func (consoleHost) Identify(c echo.Context, lookUp func(context.Context) (verifier.Caller, error)) (caller verifier.Caller, err error) {
 	ctx, t := c.Request().Context(), ticketOf(c)

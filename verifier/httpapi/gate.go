@@ -30,16 +30,17 @@ type Rates struct {
 type gate struct {
 	service   *verifier.Service
 	rates     Rates
+	proxies   Proxies
 	seed      maphash.Seed
 	keys      *overload.Limiter[uint64] // good keys only, by their hash under seed
 	addresses *overload.Limiter[netip.Prefix]
 	room      *room
 }
 
-func newGate(service *verifier.Service, rates Rates) *gate {
+func newGate(service *verifier.Service, rates Rates, proxies Proxies) *gate {
 	rates = Rates{cmp.Or(rates.PerKey, DefaultRate), cmp.Or(rates.PerAddress, DefaultRate)}
 	return &gate{
-		service: service, rates: rates, seed: maphash.MakeSeed(), room: newRoom(),
+		service: service, rates: rates, proxies: proxies, seed: maphash.MakeSeed(), room: newRoom(),
 		keys: overload.NewLimiter[uint64](rates.PerKey), addresses: overload.NewLimiter[netip.Prefix](rates.PerAddress),
 	}
 }
@@ -48,7 +49,7 @@ var errNoKey = api.NewProblem(http.StatusUnauthorized, "unauthorized", "send an 
 
 func (g *gate) admit(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if c.Path() == healthPath {
+		if isProbe(c) {
 			return next(c)
 		}
 		t := &ticket{room: g.room, lane: &g.room.keyless, unidentified: errNoKey}
@@ -84,7 +85,7 @@ func (g *gate) identify(request *http.Request, t *ticket) error {
 }
 
 func (g *gate) countAddress(request *http.Request) error {
-	return rateError(g.addresses.Allow(overload.Network(request.RemoteAddr), time.Now()), "without a valid key, this address", g.rates.PerAddress)
+	return rateError(g.addresses.Allow(overload.Network(g.proxies.sender(request)), time.Now()), "without a valid key, this address", g.rates.PerAddress)
 }
 
 // authenticate makes unfamiliar keys queue, since each costs a query and anyone can invent them.

@@ -13,7 +13,7 @@ import (
 
 func TestAnAddressPastItsRateCausesNoLookUp(t *testing.T) {
 	s := start(t)
-	handler := httpapi.NewWithRates(s.Verifier, slog.New(slog.DiscardHandler), httpapi.Rates{PerAddress: 1})
+	handler := httpapi.NewWith(s.Verifier, slog.New(slog.DiscardHandler), httpapi.Options{Rates: httpapi.Rates{PerAddress: 1}})
 	get := func(key string) int {
 		request, reply := httptest.NewRequest(http.MethodGet, "/v1/attempts", nil), httptest.NewRecorder()
 		request.Header.Set("Authorization", "Bearer "+key)

@@ -25,7 +25,7 @@ func routeByEscapedPath(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 // logRequests logs the route, never the path, a header or a body: any of those could hold a secret.
-func logRequests(log *slog.Logger) echo.MiddlewareFunc {
+func logRequests(log *slog.Logger, served func(method, route string, status int, took time.Duration)) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			id, start := strconv.FormatUint(rand.Uint64(), 36), time.Now()
@@ -38,12 +38,16 @@ func logRequests(log *slog.Logger) echo.MiddlewareFunc {
 				if problem.Status >= http.StatusInternalServerError {
 					level, attrs = slog.LevelError, append(attrs, slog.String("error", err.Error()))
 				}
-			} else if c.Path() == healthPath {
+			} else if isProbe(c) {
 				level = slog.LevelDebug
+			}
+			took := time.Since(start)
+			if served != nil {
+				served(c.Request().Method, c.Path(), c.Response().Status, took)
 			}
 			log.LogAttrs(c.Request().Context(), level, "request", append(attrs,
 				slog.String("request_id", id), slog.String("method", c.Request().Method), slog.String("route", c.Path()),
-				slog.Int("status", c.Response().Status), slog.String("client", callerOf(c).Client), slog.Duration("took", time.Since(start)))...)
+				slog.Int("status", c.Response().Status), slog.String("client", callerOf(c).Client), slog.Duration("took", took))...)
 			return nil
 		}
 	}

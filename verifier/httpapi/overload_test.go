@@ -17,7 +17,7 @@ import (
 
 func TestRatesArePerKeyAndPerAddress(t *testing.T) {
 	s := start(t)
-	handler := httpapi.NewWithRates(s.Verifier, slog.New(slog.DiscardHandler), httpapi.Rates{PerKey: 1, PerAddress: 1})
+	handler := httpapi.NewWith(s.Verifier, slog.New(slog.DiscardHandler), httpapi.Options{Rates: httpapi.Rates{PerKey: 1, PerAddress: 1}})
 	calls := 0
 	get := func(path, key, remote string) *httptest.ResponseRecorder {
 		calls++
@@ -50,6 +50,7 @@ func TestRatesArePerKeyAndPerAddress(t *testing.T) {
 		equal(t, name+": Retry-After", reply.Header().Get("Retry-After"), "1")
 	}
 	equal(t, "another key at a limited address", get("/v1/attempts", s.Auditor.Key, "192.0.2.1:1").Code, http.StatusOK)
+	equal(t, "life at a limited address", get("/livez", "", "192.0.2.1:1").Code, http.StatusOK)
 	equal(t, "health at a limited address", get("/healthz", "", "192.0.2.1:1").Code, http.StatusOK)
 }
 

@@ -70,6 +70,7 @@ func TestAnOutageIsA503AndLeavesNoTrace(t *testing.T) {
 	} {
 		tryAgain(t, reply, "unavailable")
 	}
+	s.Anonymous.Get("/livez").Is(http.StatusOK)
 
 	s.Database.Mend()
 	s.Eventually("the service is healthy", func() bool { return s.Anonymous.Get("/healthz").Status == http.StatusOK })
