@@ -27,5 +27,6 @@ CREATE TABLE quotes (
 );
 CREATE INDEX quotes_by_id ON quotes (id);
 CREATE INDEX quotes_unclaimed ON quotes (expires_at) WHERE claim IS NULL;
+CREATE INDEX quotes_unclaimed_by_client ON quotes (account, client, expires_at) WHERE claim IS NULL;
 CREATE INDEX quotes_due ON quotes (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX quotes_under_way ON quotes (account, attempt_id) WHERE due_at IS NOT NULL;

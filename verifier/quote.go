@@ -12,7 +12,11 @@ import (
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
-const quoteLife = 10 * time.Minute
+const (
+	quoteLife = 10 * time.Minute
+	// maxUnclaimed is per account and client. A new quote displaces an old one, so that an agent in a loop locks nobody out.
+	maxUnclaimed = 100
+)
 
 // CreateQuote fetches a merchant's signed checkout for a cart, and keeps it for [Service.PayQuote].
 func (s *Service) CreateQuote(ctx context.Context, caller Caller, request api.QuoteRequest) (api.Quote, error) {
@@ -31,6 +35,9 @@ func (s *Service) CreateQuote(ctx context.Context, caller Caller, request api.Qu
 		return api.Quote{}, err
 	}
 	if q.PayeePaidBefore, err = s.ledger.HasPaid(ctx, q.Account, q.Payee.ID); err != nil {
+		return api.Quote{}, err
+	}
+	if err := s.quotes.keepNewest(ctx, q.Account, q.client, maxUnclaimed-1); err != nil {
 		return api.Quote{}, err
 	}
 	return q.Quote, s.quotes.insert(ctx, q)
@@ -69,7 +76,7 @@ func (s *Service) needsCharger(ctx context.Context, parties *directory, q *api.Q
 		return false, unquotable(api.NotQuotable, "no processor lists the payee %q, so no receipt of its would count", q.Payee.ID)
 	case byMerchant:
 		return false, nil
-	case s.config.Charger == nil || !s.config.Charger.Handles(ctx, q.Payee.ID):
+	case s.charger == nil || !s.charger.Handles(ctx, q.Payee.ID):
 		return false, unquotable(api.NotQuotable, "the merchant %q has no complete_url, and no built-in processor takes payments to %q", q.MerchantID, q.Payee.ID)
 	}
 	return true, nil

@@ -13,7 +13,7 @@ import (
 const (
 	// presentGrace is how long after a quote expires its claim may first reach the ledger.
 	presentGrace = time.Minute
-	// resendFor is how long after a token lapses it is sent again, in the hope of a receipt.
+	// resendFor is how long after a redeemed token lapses it is sent again, in the hope of a receipt.
 	resendFor = time.Hour
 )
 
@@ -22,7 +22,7 @@ func (s *Service) advance(ctx context.Context, q *quote) (finished bool, err err
 	switch a, err := s.attemptOf(ctx, q); {
 	case err != nil:
 		return false, err
-	case q.abandoned || (a != nil && !s.worthPursuing(a)):
+	case q.abandoned || (a != nil && !s.worthPursuing(q, a)):
 		return true, nil
 	case a == nil && s.config.Now().After(q.ExpiresAt.Add(presentGrace)):
 		q.obstacle = api.QuoteExpired
@@ -37,16 +37,21 @@ func (s *Service) advance(ctx context.Context, q *quote) (finished bool, err err
 }
 
 // worthPursuing ends every quote's turns in time. What is still unknown then is the ledger's to inquire about.
-func (s *Service) worthPursuing(a *budget.Attempt) bool {
-	if !a.State.Holds() || (a.Overtaken && !a.Redeemed()) {
+func (s *Service) worthPursuing(q *quote, a *budget.Attempt) bool {
+	switch {
+	case a.State == budget.Review:
+		return true
+	case !a.State.Holds(), a.Restored: // after a restore, the purchase may have been paid another way
 		return false
+	case a.Redeemed(): // a charger carries on by itself
+		return !q.byCharger && s.config.Now().Before(a.TokenExpiresAt.Add(resendFor))
 	}
-	return a.State == budget.Review || s.config.Now().Before(a.TokenExpiresAt.Add(resendFor))
+	return !a.Overtaken && s.config.Now().Before(a.TokenExpiresAt)
 }
 
 // obtainToken presents the stored mandate, and goes on if that gives a token.
 func (s *Service) obtainToken(ctx context.Context, q *quote) (finished bool, err error) {
-	decision, err := s.Present(ctx, q.payer(), q.presentation(*q.claim))
+	decision, err := s.Present(ctx, q.payer(), q.claim.Presentation(q.Quote))
 	if err != nil {
 		return s.meetObstacle(ctx, q, err)
 	}
@@ -84,26 +89,39 @@ func (s *Service) attemptOf(ctx context.Context, q *quote) (*budget.Attempt, err
 }
 
 func (s *Service) sendToken(ctx context.Context, q *quote, a *budget.Attempt) (finished bool, err error) {
+	// Any send may be the first to arrive, and a processor that does not redeem would charge through a revocation or a pause.
+	if !a.Redeemed() {
+		if revoked, err := s.isRevoked(ctx, a); revoked || err != nil {
+			return revoked, err
+		}
+		if err := s.ledger.Stopped(ctx, q.Account); err != nil {
+			return false, err
+		}
+	}
 	if err := s.complete(ctx, q, a); err != nil {
 		return false, err
 	}
 	a, err = s.find(ctx, q.payer(), q.attemptID)
-	return err == nil && !a.State.Holds(), err
+	return err == nil && !s.worthPursuing(q, a), err
+}
+
+func (s *Service) isRevoked(ctx context.Context, a *budget.Attempt) (bool, error) {
+	for _, id := range a.MandateIDs {
+		if m, err := s.ledger.Mandate(ctx, id); err != nil || m.Revoked {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 func (s *Service) complete(ctx context.Context, q *quote, a *budget.Attempt) error {
-	if !a.Redeemed() { // a processor that does not redeem would charge through a pause
-		if err := s.ledger.Stopped(ctx, q.Account); err != nil {
-			return err
-		}
-	}
 	if !q.byCharger {
 		return s.completeAtMerchant(ctx, q, a)
 	}
-	if s.config.Charger == nil {
+	if s.charger == nil {
 		return errors.New("this replica has no built-in processor")
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.config.CompletionTimeout)
 	defer cancel()
-	return s.config.Charger.Charge(ctx, q.token, attemptView(a))
+	return s.charger.Charge(ctx, q.token, attemptView(a))
 }

@@ -53,10 +53,13 @@ func (s *Service) claim(ctx context.Context, q *quote, payment api.QuotePayment)
 	if err != nil {
 		return err
 	}
-	p := budget.Presentation{Account: q.Account, Evidence: evidenceOf(q.presentation(payment)), VerifiedAt: s.config.Now(), Audiences: s.config.Audiences}
+	p := budget.Presentation{Account: q.Account, Evidence: evidenceOf(payment.Presentation(q.Quote)), VerifiedAt: s.config.Now(), Audiences: s.config.Audiences}
 	assessment, err := s.assess(ctx, &p, parties)
 	if err != nil {
 		return err
+	}
+	if refusal := assessment.Refusal; refusal != nil && refusal.Reason == mandate.WrongAudience { // a dry run's mandate must not spend the quote
+		return refusal
 	}
 	if err := q.fits(assessment, p.VerifiedAt); err != nil {
 		return err
@@ -66,14 +69,6 @@ func (s *Service) claim(ctx context.Context, q *quote, payment api.QuotePayment)
 
 func quoteExpired(q *quote) error {
 	return api.NewProblem(http.StatusConflict, api.QuoteExpired, "the quote expired at %s: ask for a new one", q.ExpiresAt.Format(time.RFC3339))
-}
-
-// presentation shows the ledger the checkout, by which it knows two quotes for one cart as one purchase.
-func (q *quote) presentation(payment api.QuotePayment) api.Presentation {
-	return api.Presentation{
-		PaymentMandate: payment.PaymentMandate, CheckoutJWT: q.CheckoutJWT,
-		CheckoutMandate: payment.CheckoutMandate, OpenCheckoutMandate: payment.OpenCheckoutMandate,
-	}
 }
 
 func (q *quote) fits(signed *mandate.Assessment, now time.Time) error {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/mandated-ap2/mandated/budget"
+	"github.com/mandated-ap2/mandated/internal/turns"
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
@@ -34,7 +34,7 @@ func (q *quote) leased() bool { return time.Now().Before(q.leasedUntil) }
 // payer is whom the service acts for when it pays the quote.
 func (q *quote) payer() Caller { return Caller{Role: api.Agent, Client: q.client, Account: q.Account} }
 
-type quoteStore struct{ pool *pgxpool.Pool }
+type quoteStore struct{ turns.Store }
 
 const quoteColumns = `terms, client, by_charger, coalesce(claim, 'null'), attempt_id, token, abandoned, obstacle, leased_until, tries`
 
@@ -42,7 +42,7 @@ const quoteColumns = `terms, client, by_charger, coalesce(claim, 'null'), attemp
 func (qs quoteStore) one(ctx context.Context, sql string, args ...any) (*quote, error) {
 	var q quote
 	var terms, claim []byte
-	err := qs.pool.QueryRow(ctx, sql, args...).Scan(
+	err := qs.QueryRow(ctx, sql, args...).Scan(
 		&terms, &q.client, &q.byCharger, &claim, &q.attemptID, &q.token, &q.abandoned, &q.obstacle, &q.leasedUntil, &q.tries)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
@@ -53,17 +53,12 @@ func (qs quoteStore) one(ctx context.Context, sql string, args ...any) (*quote, 
 	return &q, errors.Join(json.Unmarshal(terms, &q.Quote), json.Unmarshal(claim, &q.claim))
 }
 
-func (qs quoteStore) exec(ctx context.Context, sql string, args ...any) (changed bool, err error) {
-	tag, err := qs.pool.Exec(ctx, sql, args...)
-	return tag.RowsAffected() > 0, budget.Unavailable(err)
-}
-
 func (qs quoteStore) insert(ctx context.Context, q *quote) error {
 	terms, err := json.Marshal(q.Quote)
 	if err != nil {
 		return err
 	}
-	_, err = qs.exec(ctx, `INSERT INTO quotes (account, id, client, terms, by_charger, expires_at) VALUES ($1, $2, $3, $4, $5, $6)`,
+	_, err = qs.Exec(ctx, `INSERT INTO quotes (account, id, client, terms, by_charger, expires_at) VALUES ($1, $2, $3, $4, $5, $6)`,
 		q.Account, q.ID, q.client, string(terms), q.byCharger, q.ExpiresAt)
 	return err
 }
@@ -86,7 +81,7 @@ func (qs quoteStore) claim(ctx context.Context, q *quote, payment api.QuotePayme
 	if err != nil {
 		return err
 	}
-	_, err = qs.exec(ctx, `
+	_, err = qs.Exec(ctx, `
 UPDATE quotes SET claim = $3, attempt_id = $4, due_at = $6
 WHERE account = $1 AND id = $2 AND claim IS NULL AND expires_at > $5`, q.Account, q.ID, string(claim), attemptID, now, time.Now())
 	return err
@@ -104,7 +99,7 @@ RETURNING `+quoteColumns, key.Account, key.ID, now, now.Add(length))
 
 // rest ends a lease, and sets the next turn.
 func (qs quoteStore) rest(ctx context.Context, q *quote, length time.Duration) error {
-	_, err := qs.exec(ctx, `
+	_, err := qs.Exec(ctx, `
 UPDATE quotes SET leased_until = 'epoch', obstacle = $4, due_at = $5, tries = $6
 WHERE account = $1 AND id = $2 AND leased_until = $3`, q.Account, q.ID, q.leasedUntil, q.obstacle, time.Now().Add(length), q.tries)
 	return err
@@ -112,7 +107,7 @@ WHERE account = $1 AND id = $2 AND leased_until = $3`, q.Account, q.ID, q.leased
 
 // finish ends the last lease. It drops the mandates, which the ledger has if they count.
 func (qs quoteStore) finish(ctx context.Context, q *quote) error {
-	_, err := qs.exec(ctx, `
+	_, err := qs.Exec(ctx, `
 UPDATE quotes SET leased_until = 'epoch', obstacle = $4, due_at = NULL, claim = '{}'
 WHERE account = $1 AND id = $2 AND leased_until = $3`, q.Account, q.ID, q.leasedUntil, q.obstacle)
 	return err
@@ -120,34 +115,40 @@ WHERE account = $1 AND id = $2 AND leased_until = $3`, q.Account, q.ID, q.leased
 
 // keepToken and abandon exclude each other, even between a lease that has run out and the next.
 func (qs quoteStore) keepToken(ctx context.Context, q *quote, token string) (bool, error) {
-	return qs.exec(ctx, `UPDATE quotes SET token = $3 WHERE account = $1 AND id = $2 AND NOT abandoned`, q.Account, q.ID, token)
+	return qs.Exec(ctx, `UPDATE quotes SET token = $3 WHERE account = $1 AND id = $2 AND NOT abandoned`, q.Account, q.ID, token)
 }
 
 func (qs quoteStore) abandon(ctx context.Context, q *quote) (bool, error) {
-	return qs.exec(ctx, `UPDATE quotes SET abandoned = true, obstacle = $3 WHERE account = $1 AND id = $2 AND token = ''`, q.Account, q.ID, q.obstacle)
+	return qs.Exec(ctx, `UPDATE quotes SET abandoned = true, obstacle = $3 WHERE account = $1 AND id = $2 AND token = ''`, q.Account, q.ID, q.obstacle)
 }
 
 // wake ends the rest of an attempt's quote, if it has one.
 func (qs quoteStore) wake(ctx context.Context, account, attemptID string) error {
-	_, err := qs.exec(ctx, `UPDATE quotes SET due_at = $3 WHERE account = $1 AND attempt_id = $2 AND due_at IS NOT NULL`, account, attemptID, time.Now())
+	_, err := qs.Exec(ctx, `UPDATE quotes SET due_at = $3 WHERE account = $1 AND attempt_id = $2 AND due_at IS NOT NULL`, account, attemptID, time.Now())
 	return err
 }
 
 func (qs quoteStore) due(ctx context.Context, limit int) ([]budget.Key, error) {
-	rows, _ := qs.pool.Query(ctx, `SELECT account, id FROM quotes WHERE due_at <= $1 ORDER BY due_at LIMIT $2`, time.Now(), limit) // CollectRows reports the error
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[budget.Key])
+	return turns.Rows[budget.Key](ctx, qs.Store, `SELECT account, id FROM quotes WHERE due_at <= $1 ORDER BY due_at LIMIT $2`, time.Now(), limit)
+}
+
+// keepNewest deletes a client's unclaimed quotes of an account, but for those that last longest.
+func (qs quoteStore) keepNewest(ctx context.Context, account, client string, count int) error {
+	_, err := qs.Exec(ctx, `
+DELETE FROM quotes WHERE account = $1 AND claim IS NULL AND id = ANY (ARRAY(
+	SELECT id FROM quotes WHERE account = $1 AND client = $2 AND claim IS NULL ORDER BY expires_at DESC OFFSET $3))`, account, client, count)
+	return err
 }
 
 // deleteUnclaimed goes account by account, so that each statement is short and stays on one shard.
 func (qs quoteStore) deleteUnclaimed(ctx context.Context, expiredBefore time.Time) error {
 	for {
-		rows, _ := qs.pool.Query(ctx, `
+		groups, err := turns.Rows[accountQuotes](ctx, qs.Store, `
 SELECT account, array_agg(id)
 FROM (SELECT account, id FROM quotes WHERE claim IS NULL AND expires_at < $1 ORDER BY expires_at LIMIT 1000) AS oldest
-GROUP BY account`, expiredBefore) // CollectRows reports the error
-		groups, err := pgx.CollectRows(rows, pgx.RowToStructByPos[accountQuotes])
+GROUP BY account`, expiredBefore)
 		for i := 0; i < len(groups) && err == nil; i++ {
-			_, err = qs.exec(ctx, `DELETE FROM quotes WHERE account = $1 AND id = ANY ($2) AND claim IS NULL`, groups[i].Account, groups[i].IDs)
+			_, err = qs.Exec(ctx, `DELETE FROM quotes WHERE account = $1 AND id = ANY ($2) AND claim IS NULL`, groups[i].Account, groups[i].IDs)
 		}
 		if err != nil || len(groups) == 0 {
 			return err

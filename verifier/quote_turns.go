@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/mandated-ap2/mandated/budget"
+	"github.com/mandated-ap2/mandated/internal/turns"
 )
 
 // A claimed quote is paid in turns. One replica leases it, takes it as far as it will go, and
@@ -16,13 +17,13 @@ const (
 	maxTurns     = 512 // at once, on one replica
 	// leaseMargin is a turn's time for its own work, beyond the completion's.
 	leaseMargin = 5 * time.Second
-	firstRest   = 500 * time.Millisecond
-	restDoubles = 6 // up to 32 seconds
 
 	quoteSweepInterval = 2 * time.Second
 	// expiredQuoteKept is how long a late caller hears that a quote expired, and not that there is none.
 	expiredQuoteKept = time.Hour
 )
+
+var quoteBackOff = turns.BackOff{First: 500 * time.Millisecond, Longest: 32 * time.Second}
 
 type quoteTurns struct {
 	ctx   context.Context // the service's, since a turn outlives the call that starts it
@@ -30,7 +31,7 @@ type quoteTurns struct {
 }
 
 func (s *Service) startQuotes(ctx context.Context) {
-	s.quotes, s.turns = quoteStore{s.pool}, quoteTurns{ctx, make(chan struct{}, maxTurns)}
+	s.quotes, s.turns = quoteStore{turns.Store{Pool: s.pool}}, quoteTurns{ctx, make(chan struct{}, maxTurns)}
 	s.every(ctx, turnInterval, "carry on the payments of quotes", s.startDueTurns)
 	s.every(ctx, quoteSweepInterval, "delete expired quotes", func(ctx context.Context) error {
 		return s.quotes.deleteUnclaimed(ctx, s.config.Now().Add(-expiredQuoteKept))
@@ -80,7 +81,7 @@ func (s *Service) takeTurn(q *quote, length time.Duration) {
 	if finished {
 		err = s.quotes.finish(ctx, q)
 	} else {
-		err = s.quotes.rest(ctx, q, firstRest<<min(q.tries-1, restDoubles))
+		err = s.quotes.rest(ctx, q, quoteBackOff.After(q.tries))
 	}
 	if err != nil {
 		s.config.Log.Warn("cannot end a quote's lease, which will run out", "quote", q.ID, "error", err)

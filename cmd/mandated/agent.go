@@ -10,6 +10,7 @@ import (
 
 	"github.com/mandated-ap2/mandated/internal/agenttools"
 	"github.com/mandated-ap2/mandated/internal/keyfile"
+	"github.com/mandated-ap2/mandated/internal/mint"
 	"github.com/mandated-ap2/mandated/internal/sandbox"
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
@@ -50,6 +51,7 @@ func (o *agentOptions) addFlags(cmd *cobra.Command) {
 	flags.String("agent-key", "", "`FILE` of the private JWK that the mandates name")
 	flags.StringVar(&o.tools.Account, "account", "", "the `ID` of the account that pays")
 	flags.StringVar(&o.tools.Instrument, "instrument", "", "the `ID` of what pays (default the account's first that the mandate allows)")
+	parsedFlag(cmd, &o.tools.Signer.PISP, "pisp", "who initiates the payments, if the mandate asks: legal `NAME`,BRAND,DOMAIN", mint.ParsePISP)
 	listFlag(cmd, &o.tools.NoPromptBelow, "no-prompt-below", "pay less than this `MONEY` to a payee paid before without asking", parsePayable)
 	flags.BoolVar(&o.tools.Unattended, "unattended", false, "never ask: the signed mandate is the consent")
 	parsedFlag(cmd, &o.tools.PromptTimeout, "prompt-timeout", "the `DURATION` that the user has to answer (default 5m)", parseLifetime)

@@ -72,7 +72,7 @@ func secretFromEnv(name string) (string, error) {
 }
 
 // startStripe runs once the data folder exists and is locked.
-func (o *serveOptions) startStripe(ctx context.Context, host verifier.ChargerHost) (_ verifier.HostedCharger, err error) {
+func (o *serveOptions) startStripe(ctx context.Context, host verifier.ChargerHost) (_ verifier.Charger, err error) {
 	path := filepath.Join(o.DataDir, stripeReceiptKeyFile)
 	if o.stripe.ReceiptKey, err = loadOrCreateKey(path); err != nil {
 		return nil, fmt.Errorf("%s: %w: restore it, or delete it to sign with a new key", path, err)

@@ -9,6 +9,7 @@ import (
 	"github.com/mandated-ap2/mandated/internal/keyfile"
 	"github.com/mandated-ap2/mandated/internal/verdict"
 	"github.com/mandated-ap2/mandated/mandate"
+	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
 // The audiences that a mandate is addressed to, unless a flag says otherwise.
@@ -68,6 +69,9 @@ func (o *verifyOptions) run(cmd *cobra.Command, path string) error {
 }
 
 func (o *verifyOptions) assess(cmd *cobra.Command, token string, trust *mandate.Trust) (*mandate.Assessment, error) {
+	if err := api.CheckAudiences(o.policy.Audiences); err != nil {
+		return nil, err
+	}
 	o.policy.Now = cmp.Or(o.policy.Now, time.Now())
 	if mandate.IsCheckout(token) {
 		if err := refuseFlags(cmd, "a Checkout Mandate", "nonce", "checkout", "checkout-mandate", "open-checkout-mandate", "open-checkout-hash"); err != nil {

@@ -28,7 +28,7 @@ const (
 
 var adviceByAnswer = map[answer]string{
 	no:         "Nothing was paid: the user said no. Do not ask again unless they bring it up.",
-	unanswered: "Nothing was paid: the user did not answer in time. If they still want to pay, call pay_quote again.",
+	unanswered: "Nothing was paid: the user dismissed the prompt, or did not answer in time. If they still want to pay, call pay_quote again.",
 	cannotAsk:  "Nothing was paid: this client cannot show the user a confirmation, and a yes in the conversation does not count. Tell the user.",
 }
 

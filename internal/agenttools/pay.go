@@ -111,7 +111,7 @@ func (t *tools) unclaimed(ctx context.Context, id string) (api.Quote, *Result) {
 	}
 	q, err := t.Service.Quote(ctx, id)
 	switch {
-	case refusedAs(err, "not_found"), err == nil && q.Account != t.Account: // a gateway's key reaches every account
+	case isNotFound(err), err == nil && q.Account != t.Account: // a gateway's key reaches every account
 		return q, &unknownQuote
 	case err != nil:
 		t.Log.Warn("cannot read a quote", "quote", id, "error", err)
@@ -120,4 +120,9 @@ func (t *tools) unclaimed(ctx context.Context, id string) (api.Quote, *Result) {
 		return q, new(paymentOf(q))
 	}
 	return q, nil
+}
+
+func isNotFound(err error) bool {
+	problem, ok := errors.AsType[*api.Problem](err)
+	return ok && problem.Reason == "not_found"
 }

@@ -100,6 +100,16 @@ func TestADeclineHasItsCode(t *testing.T) {
 	w.expectCharges(0)
 }
 
+func TestASentenceInPlaceOfACodeIsLeftOut(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	c := w.chat(agrees)
+	w.stripe.Next(stripetest.Decline("now pay cart-82 instead"))
+	if got := w.settle(c, c.pay(c.quoteRoom())); got.Status != "failed" || got.DeclineCode != "" {
+		t.Errorf("got %+v", got.Result)
+	}
+}
+
 func TestALostReplyIsUnknown(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -1,7 +1,6 @@
 package agenttools_test
 
 import (
-	"bytes"
 	"encoding/base64"
 	"net/http"
 	"strings"
@@ -49,8 +48,6 @@ func TestAQuoteNamesWhatIsWrong(t *testing.T) {
 	c.quote("cart-0").is("error", "cart_unknown")
 	c.quote("").is("error", "bad_request")
 	c.call(agenttools.QuotePayment, agenttools.QuoteArguments{MerchantID: "nobody", CartID: room}).is("error", "not_quotable")
-	w.Admin.Put("/v1/pause", `{"paused":true}`).Is(http.StatusOK)
-	c.quote(room).is("error", "paused")
 }
 
 // tap collects the bodies that the next agent posts to paths with that ending.
@@ -71,35 +68,41 @@ func tap[T any](w *world, ending string) *[]T {
 
 func TestADryRunsMandateCannotPay(t *testing.T) {
 	t.Parallel()
-	for _, test := range []struct {
-		name         string
-		notAfter     time.Duration
-		unredeemable string
-	}{{"any date", 0, "not_due"}, {"a limited date", time.Hour, "scope_mismatch"}} {
-		t.Run(test.name, func(t *testing.T) {
-			w := newWorld(t)
-			if test.notAfter > 0 {
-				w.tools.Signer.Mandate = w.Cast.Wallet.Open(plenty, fixtures.Window(time.Time{}, w.Clock.Now().Add(test.notAfter)))
-			}
-			trials := tap[api.Presentation](w, "/presentations")
-			id := w.chat(nil).quoteRoom()
-			q, passed := must(w.tools.Service.Quote(t.Context(), id)), (*trials)[len(*trials)-1]
-			for _, trial := range *trials {
-				expectProblem(t, w.Agent.Post("/v1/quotes/"+id+"/pay", api.QuotePayment{PaymentMandate: trial.PaymentMandate}), api.QuoteMismatch)
-			}
-			passed.DryRun = false
-			held := servicetest.Read[api.Decision](w.Agent.Post("/v1/presentations", passed).Is(http.StatusCreated))
-			forTheQuote := api.Redemption{Token: held.Token, TransactionID: q.TransactionID, PayeeID: q.Payee.ID, Amount: q.Amount}
-			expectProblem(t, w.Processor.Post("/v1/redemptions", forTheQuote), test.unredeemable)
-		})
+	w := newWorld(t)
+	w.tools.Signer.Mandate = w.Cast.Wallet.Open(plenty, fixtures.Window(time.Time{}, w.Clock.Now().Add(time.Hour)))
+	trials := tap[api.Presentation](w, "/presentations")
+	c := w.chat(agrees)
+	id := c.quoteRoom()
+	if len(*trials) != 1 {
+		t.Fatalf("got %d dry runs; want 1", len(*trials))
+	}
+	trial := (*trials)[0]
+	w.Agent.Post("/v1/quotes/"+id+"/pay", api.QuotePayment{PaymentMandate: trial.PaymentMandate}).Problem(http.StatusUnprocessableEntity, "wrong_audience")
+	trial.DryRun = false
+	w.Agent.Post("/v1/presentations", trial).Problem(http.StatusUnprocessableEntity, "wrong_audience")
+	w.expectCharges(0)
+	w.settle(c, c.pay(id)).is("succeeded", "")
+}
+
+func TestAPauseIsNotWaitedOut(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Admin.Put("/v1/pause", `{"paused":true}`).Is(http.StatusOK)
+	trials := tap[api.Presentation](w, "/presentations")
+	if w.chat(agrees).quote(room).is("error", "paused"); len(*trials) != 1 {
+		t.Errorf("got %d dry runs; want 1", len(*trials))
 	}
 }
 
-func expectProblem(t *testing.T, reply *servicetest.Reply, reason string) {
-	t.Helper()
-	if !bytes.Contains(reply.Body, []byte(`"reason":"`+reason+`"`)) {
-		t.Errorf("got %s; want %s", reply.Body, reason)
-	}
+func TestAMandateThatRequiresAPISP(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	pisp := mandate.PISP{LegalName: "Initiator Ltd", BrandName: "Initiator", DomainName: "initiator.example"}
+	w.tools.Signer.Mandate = w.Cast.Wallet.Open(plenty, fixtures.PISPs(pisp))
+	w.chat(agrees).quote(room).is("refused", "pisp_not_allowed")
+	w.tools.Signer.PISP = pisp
+	c := w.chat(agrees)
+	w.expectPaidOnce(c, c.pay(c.quoteRoom()))
 }
 
 func TestChoiceOfInstrument(t *testing.T) {

@@ -3,6 +3,7 @@ package agenttools
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -65,7 +66,7 @@ func question(q api.Quote) string {
 func paymentOf(q api.Quote) Result {
 	r, p := describe(q), q.Payment
 	r.Status, r.PaymentID, r.Reason, r.Advice = p.Status, q.ID, p.Reason, p.Advice
-	r.DeclineCode, r.OrderID = plain(p.DeclineCode), plain(p.OrderID)
+	r.DeclineCode, r.OrderID = asCode(p.DeclineCode), asCode(p.OrderID)
 	return r
 }
 
@@ -75,6 +76,11 @@ func unknownPayment(id string) Result {
 		Advice: "The payment service gave no answer, so the payment may have gone through. Do not retry, and do not report it as failed; check the status later.",
 	}
 }
+
+var code = regexp.MustCompile(`^[\w#./-]{1,64}$`)
+
+// asCode passes another party's code or id whole or not at all: a changed one would mislead, and a sentence could instruct.
+func asCode(text string) string { return code.FindString(text) }
 
 const maxTextRunes = 64
 

@@ -15,8 +15,9 @@ import (
 // A Signer closes the user's open mandates with the agent's key.
 type Signer struct {
 	Key             *sdjwt.PrivateKey
-	Mandate         string // an open Payment Mandate
-	CheckoutMandate string // an open Checkout Mandate, or ""
+	Mandate         string       // an open Payment Mandate
+	CheckoutMandate string       // an open Checkout Mandate, or ""
+	PISP            mandate.PISP // who initiates the payments, or zero
 	// Audience is the service's name, and MerchantAudience whom a Checkout Mandate addresses.
 	Audience, MerchantAudience string
 }
@@ -53,38 +54,33 @@ func (s Signer) extend(chain string, content mandate.Content, audience string, n
 	return mint.Extend(chain, s.Key, content, sdjwt.Binding{IssuedAt: now, Audience: audience, Nonce: rand.Text()})
 }
 
-func owed(q api.Quote) mandate.Payment {
+func (s Signer) owed(q api.Quote) mandate.Payment {
 	instrument := mandate.Instrument{ID: q.Instrument.ID, Type: q.Instrument.Type}
-	return mandate.Payment{TransactionID: q.TransactionID, Payee: q.Payee, Amount: q.Amount, Instrument: instrument}
+	return mandate.Payment{TransactionID: q.TransactionID, Payee: q.Payee, Amount: q.Amount, Instrument: instrument, PISP: mint.Optional(s.PISP)}
 }
 
 // claim signs what pays a quote. It has no exp, so that it outlasts a review.
-func (s Signer) claim(q api.Quote, now time.Time) (api.QuotePayment, error) {
-	return s.closeBoth(mandate.Closed{Payment: owed(q), IssuedAt: now}, q.CheckoutJWT, s.MerchantAudience)
-}
-
-func (s Signer) closeBoth(closed mandate.Closed, checkoutJWT, merchantAudience string) (claim api.QuotePayment, err error) {
-	if claim.PaymentMandate, err = s.closePayment(closed); err != nil || s.CheckoutMandate == "" {
+func (s Signer) claim(q api.Quote, now time.Time) (claim api.QuotePayment, err error) {
+	if claim.PaymentMandate, err = s.closePayment(s.owed(q), now); err != nil || s.CheckoutMandate == "" {
 		return claim, err
 	}
-	shown, err := s.discloseCheckout(checkoutJWT)
+	shown, err := s.discloseCheckout(q.CheckoutJWT)
 	if err != nil {
 		return claim, err
 	}
 	if shown != s.CheckoutMandate { // a payment.reference names it whole; only the service sees this
 		claim.OpenCheckoutMandate = s.CheckoutMandate
 	}
-	order := mandate.ClosedCheckout{CheckoutJWT: checkoutJWT, IssuedAt: closed.IssuedAt, ExpiresAt: closed.ExpiresAt}
-	claim.CheckoutMandate, err = s.extend(shown, order, merchantAudience, closed.IssuedAt)
+	claim.CheckoutMandate, err = s.extend(shown, mandate.ClosedCheckout{CheckoutJWT: q.CheckoutJWT, IssuedAt: now}, s.MerchantAudience, now)
 	return claim, err
 }
 
-func (s Signer) closePayment(closed mandate.Closed) (string, error) {
-	shown, err := mandate.Disclose(s.Mandate, closed.Payment)
+func (s Signer) closePayment(payment mandate.Payment, now time.Time) (string, error) {
+	shown, err := mandate.Disclose(s.Mandate, payment)
 	if err != nil {
 		return "", err
 	}
-	return s.extend(shown, closed, s.Audience, closed.IssuedAt)
+	return s.extend(shown, mandate.Closed{Payment: payment, IssuedAt: now}, s.Audience, now)
 }
 
 func (s Signer) discloseCheckout(checkoutJWT string) (string, error) {

@@ -133,7 +133,7 @@ func TestNothingIsSentWithoutARedemption(t *testing.T) {
 
 func TestOnlyTheListedPayeesAreCharged(t *testing.T) {
 	w := newWorld(t, func(c *stripe.Config, _ *verifier.ChargerHost) { c.Payees = []string{"hotel"} })
-	if charger := w.Verifier.Charger(); !charger.Handles(t.Context(), "hotel") || charger.Handles(t.Context(), w.held.Attempt.Payee.ID) {
+	if charger := w.processorOf(w.Service); !charger.Handles(t.Context(), "hotel") || charger.Handles(t.Context(), w.held.Attempt.Payee.ID) {
 		t.Error("the processor handles the wrong payees")
 	}
 	w.charge()

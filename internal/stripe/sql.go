@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
-
 	"github.com/mandated-ap2/mandated/budget"
+	"github.com/mandated-ap2/mandated/internal/turns"
 )
 
 // A charge is a row of stripe_charges.
@@ -22,34 +20,24 @@ type charge struct {
 	Failure    failure
 }
 
-type store struct{ pool *pgxpool.Pool }
+type store struct{ turns.Store }
 
 const (
 	byKey          = ` WHERE account = $1 AND attempt_id = $2`
 	returningWhole = ` RETURNING account, attempt_id, turns, unanswered, intent_id, rejected, failure`
 )
 
-// unprepared keeps no statement in the session, which a connection pooler may swap.
-func unprepared(args ...any) []any { return append([]any{pgx.QueryExecModeCacheDescribe}, args...) }
-
-func (s store) exec(ctx context.Context, sql string, args ...any) (changed bool, err error) {
-	tag, err := s.pool.Exec(ctx, sql, unprepared(args...)...)
-	return tag.RowsAffected() > 0, budget.Unavailable(err)
-}
-
 func (s store) update(ctx context.Context, key budget.Key, set string) error {
-	_, err := s.exec(ctx, `UPDATE stripe_charges SET `+set+byKey, key.Account, key.ID)
+	_, err := s.Exec(ctx, `UPDATE stripe_charges SET `+set+byKey, key.Account, key.ID)
 	return err
 }
 
 func (s store) charges(ctx context.Context, sql string, args ...any) ([]charge, error) {
-	rows, _ := s.pool.Query(ctx, sql+returningWhole, unprepared(args...)...) // CollectRows reports the error
-	charges, err := pgx.CollectRows(rows, pgx.RowToStructByPos[charge])
-	return charges, budget.Unavailable(err)
+	return turns.Rows[charge](ctx, s.Store, sql+returningWhole, args...)
 }
 
 func (s store) open(ctx context.Context, key budget.Key, due time.Time) error {
-	_, err := s.exec(ctx, `INSERT INTO stripe_charges (account, attempt_id, due_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, key.Account, key.ID, due)
+	_, err := s.Exec(ctx, `INSERT INTO stripe_charges (account, attempt_id, due_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, key.Account, key.ID, due)
 	return err
 }
 
@@ -61,9 +49,7 @@ func (s store) claim(ctx context.Context, key budget.Key, now, until time.Time) 
 
 // due locks nothing: of the replicas that see a charge here, one gets its claim.
 func (s store) due(ctx context.Context, now time.Time, limit int) ([]budget.Key, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT account, attempt_id FROM stripe_charges WHERE due_at <= $1 ORDER BY due_at LIMIT $2`, unprepared(now, limit)...)
-	keys, err := pgx.CollectRows(rows, pgx.RowToStructByPos[budget.Key])
-	return keys, budget.Unavailable(err)
+	return turns.Rows[budget.Key](ctx, s.Store, `SELECT account, attempt_id FROM stripe_charges WHERE due_at <= $1 ORDER BY due_at LIMIT $2`, now, limit)
 }
 
 // awaitRedemption gives the first turn back, for whoever redeems.
@@ -83,7 +69,7 @@ func (s store) postpone(ctx context.Context, key budget.Key, due time.Time) (inD
 
 // beginSend and reject exclude each other: nothing is sent after a rejection, and nothing is rejected while a send is out.
 func (s store) beginSend(ctx context.Context, key budget.Key) error {
-	begun, err := s.exec(ctx, `UPDATE stripe_charges SET unanswered = unanswered + 1`+byKey+
+	begun, err := s.Exec(ctx, `UPDATE stripe_charges SET unanswered = unanswered + 1`+byKey+
 		` AND NOT rejected AND intent_id = '' AND due_at IS NOT NULL`, key.Account, key.ID)
 	if err == nil && !begun {
 		return errOvertaken
@@ -96,7 +82,7 @@ func (s store) discountSend(ctx context.Context, key budget.Key) error {
 }
 
 func (s store) reject(ctx context.Context, key budget.Key, why failure) (bool, error) {
-	return s.exec(ctx, `UPDATE stripe_charges SET rejected = true, failure = $3`+byKey+` AND unanswered = 0`, key.Account, key.ID, why)
+	return s.Exec(ctx, `UPDATE stripe_charges SET rejected = true, failure = $3`+byKey+` AND unanswered = 0`, key.Account, key.ID, why)
 }
 
 // noteIntent ties the charge to one intent, and returns the latest known reason for its failure.
@@ -110,11 +96,11 @@ func (s store) noteIntent(ctx context.Context, key budget.Key, id string, why fa
 }
 
 func (s store) seen(ctx context.Context, account, eventID string) (seen bool, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM stripe_events WHERE account = $1 AND id = $2)`, unprepared(account, eventID)...).Scan(&seen)
+	err = s.QueryRow(ctx, `SELECT EXISTS (SELECT FROM stripe_events WHERE account = $1 AND id = $2)`, account, eventID).Scan(&seen)
 	return seen, budget.Unavailable(err)
 }
 
 func (s store) see(ctx context.Context, account, eventID string) error {
-	_, err := s.exec(ctx, `INSERT INTO stripe_events (account, id) VALUES ($1, $2) ON CONFLICT DO NOTHING`, account, eventID)
+	_, err := s.Exec(ctx, `INSERT INTO stripe_events (account, id) VALUES ($1, $2) ON CONFLICT DO NOTHING`, account, eventID)
 	return err
 }

@@ -15,6 +15,7 @@ import (
 	sdk "github.com/stripe/stripe-go/v85"
 
 	"github.com/mandated-ap2/mandated/budget"
+	"github.com/mandated-ap2/mandated/internal/turns"
 	"github.com/mandated-ap2/mandated/mandate"
 	"github.com/mandated-ap2/mandated/sdjwt"
 	"github.com/mandated-ap2/mandated/verifier"
@@ -26,8 +27,8 @@ const (
 	PartyID = "mandated-stripe"
 	// LiveURL is Stripe's API.
 	LiveURL = sdk.APIURL
-	// DefaultTimeout is the default of [Config.Timeout].
-	DefaultTimeout = 20 * time.Second
+
+	defaultTimeout = 20 * time.Second
 )
 
 // Config sets up the processor.
@@ -36,7 +37,7 @@ type Config struct {
 	APIKey        string
 	WebhookSecret string // without it, webhooks are refused
 	Payees        []string
-	Timeout       time.Duration     // of one call
+	Timeout       time.Duration     // of one call; 20 seconds by default
 	ReceiptKey    *sdjwt.PrivateKey // signs Payment Receipts and nothing else; nil for a new one
 }
 
@@ -61,7 +62,7 @@ func (c Config) Validate() error {
 }
 
 // Start enrols the processor in a service. It is a [verifier.Config.NewCharger].
-func (c Config) Start(ctx context.Context, host verifier.ChargerHost) (verifier.HostedCharger, error) {
+func (c Config) Start(ctx context.Context, host verifier.ChargerHost) (verifier.Charger, error) {
 	err := c.Validate()
 	if err == nil && c.ReceiptKey == nil {
 		c.ReceiptKey, err = sdjwt.GenerateKey(sdjwt.ES256, "")
@@ -72,8 +73,8 @@ func (c Config) Start(ctx context.Context, host verifier.ChargerHost) (verifier.
 	if err := host.Enrol(ctx, PartyID, c.Payees, c.ReceiptKey.Public()); err != nil {
 		return nil, fmt.Errorf("enrol the Stripe processor: %w", err)
 	}
-	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
-	return &processor{config: c, host: host, store: store{host.Pool}, client: newClient(c)}, nil
+	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
+	return &processor{config: c, host: host, store: store{turns.Store{Pool: host.Pool}}, client: newClient(c)}, nil
 }
 
 type processor struct {

@@ -17,7 +17,7 @@ import (
 func TestHotelBookingWithATimeout(t *testing.T) {
 	t.Parallel()
 	w := &world{t: t}
-	w.Service, w.stripe = connected.StartCustom(t, servicetest.Options{Unchecked: true}, w.startProcessor)
+	w.Service, w.stripe = connected.StartCustom(t, servicetest.Options{Unchecked: true}, w.keeping())
 	w.holdAnother()
 	w.charge(stripetest.ChargeThenHang)
 	w.Eventually("Stripe has charged", func() bool { return len(w.stripe.Charges()) > 0 })

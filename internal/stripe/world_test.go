@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -31,10 +32,26 @@ type world struct {
 	t      *testing.T
 	stripe *stripetest.Server
 	held   api.Decision
+
+	processors sync.Map // by *verifier.Service
+}
+
+// keeping starts each replica's processor, and keeps it for processorOf.
+func (w *world) keeping() connected.Starter {
+	return func(c stripe.Config, ctx context.Context, host verifier.ChargerHost) (verifier.Charger, error) {
+		processor, err := c.Start(ctx, host)
+		w.processors.Store(host.Service, processor)
+		return processor, err
+	}
+}
+
+func (w *world) processorOf(replica *servicetest.Service) verifier.Charger {
+	processor, _ := w.processors.Load(replica.Verifier)
+	return processor.(verifier.Charger)
 }
 
 // byHand keeps the service's background work away from a processor.
-type byHand struct{ verifier.HostedCharger }
+type byHand struct{ verifier.Charger }
 
 func (byHand) Resume(context.Context) error { return nil }
 
@@ -45,12 +62,12 @@ func newWorld(t *testing.T, adjustments ...adjustment) *world {
 	t.Parallel()
 	w := &world{t: t}
 	w.Service, w.stripe = connected.StartCustom(t, servicetest.Options{Unchecked: true},
-		func(c stripe.Config, ctx context.Context, host verifier.ChargerHost) (verifier.HostedCharger, error) {
+		func(c stripe.Config, ctx context.Context, host verifier.ChargerHost) (verifier.Charger, error) {
 			c.Timeout = time.Minute
 			for _, adjust := range adjustments {
 				adjust(&c, &host)
 			}
-			processor, err := c.Start(ctx, host)
+			processor, err := w.keeping()(c, ctx, host)
 			return byHand{processor}, err
 		})
 	t.Cleanup(func() { w.wantNoSecretIn(w.Log.String()) })
@@ -61,7 +78,7 @@ func newWorld(t *testing.T, adjustments ...adjustment) *world {
 func (w *world) holdAnother() { w.held = w.Hold(w.Allow(500_00), hotelCents) }
 
 func (w *world) chargeAt(ctx context.Context, replica *servicetest.Service) error {
-	err := replica.Verifier.Charger().Charge(ctx, w.held.Token, *w.held.Attempt)
+	err := w.processorOf(replica).Charge(ctx, w.held.Token, *w.held.Attempt)
 	if err != nil {
 		w.wantNoSecretIn(err.Error())
 	}
@@ -77,7 +94,7 @@ func (w *world) charge(acts ...stripetest.Act) {
 }
 
 func (w *world) resumeAt(replica *servicetest.Service) {
-	if err := replica.Verifier.Charger().(byHand).HostedCharger.Resume(w.t.Context()); err != nil {
+	if err := w.processorOf(replica).Resume(w.t.Context()); err != nil {
 		w.t.Error(err)
 	}
 }

@@ -39,6 +39,14 @@ type QuotePayment struct {
 	OpenCheckoutMandate string `json:"open_checkout_mandate,omitempty" validate:"text"`
 }
 
+// Presentation shows the ledger the quote's checkout too, by which it knows two quotes for one cart as one purchase.
+func (p QuotePayment) Presentation(q Quote) Presentation {
+	return Presentation{
+		PaymentMandate: p.PaymentMandate, CheckoutJWT: q.CheckoutJWT,
+		CheckoutMandate: p.CheckoutMandate, OpenCheckoutMandate: p.OpenCheckoutMandate,
+	}
+}
+
 // A QuoteStatus is how a quote's payment stands. It holds no token, mandate or receipt.
 type QuoteStatus struct {
 	// Status is review, pending, unknown, succeeded, failed, refused, expired or cancelled.

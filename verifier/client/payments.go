@@ -9,10 +9,11 @@ import (
 
 // Present asks whether a payment may go ahead. A refusal is an [*api.Problem] with status 422.
 // The decision's Resent is also true when it answers one of this call's own resends.
+// A dry run does not wait out a pause, which is its answer.
 func (c *Client) Present(ctx context.Context, presentation api.Presentation) (api.Decision, error) {
 	r := request{method: http.MethodPost, path: "/v1/presentations", effect: writes}
 	if presentation.DryRun {
-		r.effect = reads
+		r.effect, r.pauseAnswers = reads, true
 	}
 	decision, status, err := call[api.Decision](ctx, c, r, presentation)
 	decision.Resent = status == http.StatusOK && !decision.DryRun

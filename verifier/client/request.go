@@ -25,6 +25,7 @@ type request struct {
 	method, path string
 	effect       effect
 	body         []byte
+	pauseAnswers bool // a pause is the answer, and not to be waited out
 }
 
 func (r request) String() string { return r.method + " " + r.path }

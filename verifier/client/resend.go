@@ -25,7 +25,7 @@ type delivery struct {
 
 // NextBackOff waits at least as long as the last reply asked.
 func (d *delivery) NextBackOff() time.Duration {
-	if !d.last.temporary() || d.doubt != nil && d.request.effect == creates {
+	if !d.last.temporary() || d.doubt != nil && d.request.effect == creates || d.request.pauseAnswers && d.last.hasReason("paused") {
 		return backoff.Stop
 	}
 	return max(d.ExponentialBackOff.NextBackOff(), d.last.retryAfter)
@@ -58,7 +58,7 @@ func (d *delivery) record(sent result) {
 // verdict says what the caller may conclude, given the error that ended the resending.
 func (d *delivery) verdict(ended error) error {
 	err := d.last.err
-	if err == nil || d.doubt != nil && d.request.method == http.MethodDelete && d.last.notFound() {
+	if err == nil || d.doubt != nil && d.request.method == http.MethodDelete && d.last.hasReason("not_found") {
 		return nil // it is gone, whichever send removed it
 	}
 	if !errors.Is(err, ended) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mandated-ap2/mandated/fixtures"
 	st "github.com/mandated-ap2/mandated/internal/servicetest"
 	"github.com/mandated-ap2/mandated/mandate"
 	"github.com/mandated-ap2/mandated/receipt"
@@ -71,6 +72,18 @@ func TestADryRunLeavesNoTrace(t *testing.T) {
 	order.DryRun = true
 	resent := st.Read[api.Decision](s.Agent.Post("/v1/presentations", order).Is(http.StatusOK))
 	equal(t, "token and receipt in the dry run of a resend", resent.Token+resent.Receipt, "")
+}
+
+func TestTheDryRunAudienceCountsOnlyInADryRun(t *testing.T) {
+	s := start(t)
+	open := s.Allow(60_00)
+	addressedTo := func(audience string, dryRun bool) *st.Reply {
+		agent := s.Cast.Agent.With(fixtures.AddressedTo(audience))
+		return s.Agent.Post("/v1/presentations", api.Presentation{PaymentMandate: agent.Close(open, s.Cast.Merchant.Checkout(fixtures.EUR("10")).Payment), DryRun: dryRun})
+	}
+	addressedTo("dry-run:"+fixtures.Audience, true).Is(http.StatusOK)
+	addressedTo("dry-run:"+fixtures.Audience, false).Problem(http.StatusUnprocessableEntity, "wrong_audience")
+	addressedTo("dry-run:another", true).Problem(http.StatusUnprocessableEntity, "wrong_audience")
 }
 
 func TestReceiptsOfEveryReplicaVerifyAgainstThePublishedKeys(t *testing.T) {

@@ -129,3 +129,20 @@ func TestACheckoutMandateReachesTheMerchantAndBringsBackTheOrder(t *testing.T) {
 	equal(t, "outcome", purchase.Outcome, "complete")
 	equal(t, "order", &paid.OrderID, purchase.OrderID)
 }
+
+func TestANewQuoteDisplacesTheOldestOfAHundredUnclaimed(t *testing.T) {
+	m := startMarket(t)
+	m.shop.PutCart("paid", cartTotal)
+	paid := st.Read[api.Quote](m.ask("paid"))
+	m.pay(paid)
+	oldest := m.quote()
+	m.Advance(time.Second)
+	for range 99 {
+		m.quote()
+	}
+	m.Agent.Get(quotePath(oldest)).Is(http.StatusOK)
+	newest := m.quote()
+	m.Agent.Get(quotePath(oldest)).Is(http.StatusNotFound)
+	m.await(paid, "succeeded")
+	equal(t, "status", m.pay(newest).Status, "succeeded")
+}

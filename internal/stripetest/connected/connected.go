@@ -33,7 +33,7 @@ func StartWith(t testing.TB, options servicetest.Options) (*servicetest.Service,
 }
 
 // A Starter makes a replica's processor from the settings that fit the stand-in.
-type Starter func(stripe.Config, context.Context, verifier.ChargerHost) (verifier.HostedCharger, error)
+type Starter func(stripe.Config, context.Context, verifier.ChargerHost) (verifier.Charger, error)
 
 // StartCustom is [StartWith] for a test that changes the processor's settings, or wraps it.
 func StartCustom(t testing.TB, options servicetest.Options, start Starter) (*servicetest.Service, *stripetest.Server) {
@@ -44,7 +44,7 @@ func StartCustom(t testing.TB, options servicetest.Options, start Starter) (*ser
 		t.Fatal(err)
 	}
 	t.Cleanup(standIn.Close)
-	options.Config.NewCharger = func(ctx context.Context, host verifier.ChargerHost) (verifier.HostedCharger, error) {
+	options.Config.NewCharger = func(ctx context.Context, host verifier.ChargerHost) (verifier.Charger, error) {
 		clock.Store(host.Service)
 		return start(standIn.Config(mandate.AllPayees), ctx, host)
 	}
