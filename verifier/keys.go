@@ -20,7 +20,7 @@ func NewAPIKey() string { return "mandated_" + rand.Text() + rand.Text() }
 func (s *Service) CreateKey(ctx context.Context, caller Caller, settings api.KeySettings) (api.Key, error) {
 	if expiry := settings.ExpiresAt; expiry != nil {
 		if expiry.Unix() < 0 { // such as a client's zero time, which may mean "never" or "long ago"
-			return api.Key{}, api.BadRequest("expires_at is before 1970: leave it out for a key that never expires")
+			return api.Key{}, api.BadRequest("expires_at is out of range, before 1970: leave it out for a key that never expires")
 		}
 		settings.ExpiresAt = new(expiry.UTC().Truncate(time.Microsecond))
 	}

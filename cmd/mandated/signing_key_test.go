@@ -57,5 +57,5 @@ func TestAuditAfterTheLogKeyIsWithdrawn(t *testing.T) {
 	s.ok("mandated audit verify --keys old.json old.jsonl", "Result sound")
 	s.exits(1, "mandated audit verify --keys old.json new.jsonl", "bad_checkpoint")
 
-	s.exits(1, admin+"mandated key create --role auditor --client firm --expires-at 0001-01-01T00:00:00Z", "expires_at is before 1970")
+	s.exits(1, admin+"mandated key create --role auditor --client firm --expires-at 0001-01-01T00:00:00Z", "before 1970")
 }

@@ -81,7 +81,7 @@ func TestAnExpiryInTheYear1IsNotTakenForNone(t *testing.T) {
 	s := start(t)
 	for _, expiry := range []string{"0001-01-01T00:00:00Z", "0001-01-01T01:00:00+01:00", "0001-01-01T00:00:00.0000001Z"} {
 		reply := s.Admin.Post("/v1/keys", `{"role":"auditor","client":"books","expires_at":"`+expiry+`"}`)
-		contains(t, expiry, reply.Problem(http.StatusBadRequest, "bad_request").Detail, "expires_at is before 1970")
+		contains(t, expiry, reply.Problem(http.StatusBadRequest, "bad_request").Detail, "before 1970")
 	}
 	expired := s.NewClient(api.KeySettings{Role: api.Auditor, Client: "books", ExpiresAt: new(time.Unix(0, 0))})
 	expired.Get("/v1/attempts").Problem(http.StatusUnauthorized, "unauthorized")
