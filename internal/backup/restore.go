@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -19,6 +20,17 @@ type Restored struct {
 	Holds []Hold // what held money at the backup
 	// RemovedKeys are the ids of the API keys that could have ended the pause.
 	RemovedKeys []string
+}
+
+// OpenSince is the time from which payments need reconciling: the oldest hold's, or else the backup's.
+func (r *Restored) OpenSince() time.Time {
+	since := r.TakenAt
+	for _, hold := range r.Holds {
+		if hold.Oldest.Before(since) {
+			since = hold.Oldest
+		}
+	}
+	return since
 }
 
 // A restoration is one run of [Restore].

@@ -71,7 +71,8 @@ func TestFullDiskLosesNothingAcknowledged(t *testing.T) {
 		t.Errorf("with no room for the log, a presentation got %d; want 503 or no answer", status)
 	}
 	select {
-	case <-served:
+	case err := <-served:
+		must(0, err)
 	case <-time.After(2 * time.Minute):
 		t.Fatal("the service outlived its database")
 	}
