@@ -57,10 +57,11 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "mandated",
 		Short:         "An AP2 credential provider: it decides whether an agent's payment may go ahead",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServe(), newMigrate(), newDemo(), newBench())
+	root.AddCommand(newServe(), newMigrate(), newDemo(), newBench(), newVersion())
 	addGroup(root, "Pay, through a service:", newAgent(), newPresent(), newRedeem(), newReceipt(), newRefund(), newAttempt(), newMandate(), newPurchase(), newEvidence(), newReconcile())
 	addGroup(root, "Set up a service:", newParty(), newAccount(), newKey(), newSigningKey(), newCheck(), newAudit(), newWebhook())
 	addGroup(root, "Step in:", newException(),

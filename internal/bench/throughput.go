@@ -37,8 +37,10 @@ func (r *run) race(name string, recipe *recipe, ours func() (float64, error)) er
 	return nil
 }
 
-func (r *run) manyAccounts() error { return r.presentations("presentations, many accounts", r.Accounts) }
-func (r *run) oneMandate() error   { return r.presentations("presentations, one mandate", 1) }
+func (r *run) manyAccounts() error {
+	return r.presentations("presentations, many accounts", r.Accounts)
+}
+func (r *run) oneMandate() error { return r.presentations("presentations, one mandate", 1) }
 
 func (r *run) presentations(name string, accounts int) error {
 	return r.besideRecipe(accounts, func(s *service, recipe *recipe) error {

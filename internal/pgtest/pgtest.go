@@ -114,3 +114,13 @@ func check(t testing.TB, doing string, err error) {
 		t.Fatalf("pgtest: %s: %v", doing, err)
 	}
 }
+
+// ExampleURL returns the address of an empty database, for an example, which has no test to clear up after it.
+func ExampleURL() string {
+	name := newName()
+	if err := shared.create(name, empty("UTF8")); err != nil {
+		panic(err)
+	}
+	shared.leftovers = append(shared.leftovers, name)
+	return shared.urlOf(name)
+}

@@ -20,6 +20,7 @@ type server struct {
 	address      *url.URL
 	admin        *pgxpool.Pool
 	citus        bool
+	leftovers    []string // databases to drop at the end
 	templateName string
 	// template names the migrated database that others are cloned from, and
 	// makes it on first use.
@@ -79,7 +80,11 @@ func withQuery(address url.URL, query url.Values) string {
 
 func (s *server) close() error {
 	defer s.admin.Close()
-	return s.drop(s.templateName)
+	var err error
+	for _, name := range append(s.leftovers, s.templateName) {
+		err = errors.Join(err, s.drop(name))
+	}
+	return err
 }
 
 func newName() string { return "mandated_test_" + strings.ToLower(rand.Text()) }
