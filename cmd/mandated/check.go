@@ -5,9 +5,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 
+	"github.com/mandated-ap2/mandated/internal/postgres"
 	"github.com/mandated-ap2/mandated/verifier"
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
@@ -62,9 +62,9 @@ func (o *checkOptions) check(cmd *cobra.Command, report func(api.CheckUpdate) er
 	if o.databaseURL == "" {
 		return misusef("--database-url is empty")
 	}
-	pool, err := pgxpool.New(cmd.Context(), o.databaseURL)
+	pool, err := postgres.Connect(cmd.Context(), o.databaseURL)
 	if err != nil {
-		return misusef("read --database-url: %w", err)
+		return err
 	}
 	defer pool.Close()
 	return verifier.CheckDatabase(cmd.Context(), pool, report)

@@ -3,9 +3,10 @@ package main
 import (
 	"fmt"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 
+	"github.com/mandated-ap2/mandated/internal/postgres"
+	"github.com/mandated-ap2/mandated/internal/replica"
 	"github.com/mandated-ap2/mandated/migrations"
 )
 
@@ -47,12 +48,12 @@ func (o *migrateOptions) run(cmd *cobra.Command) error {
 	case o.shards < 1 || o.shards > maxShards:
 		return misusef("--shards must be from 1 to %d, not %d", maxShards, o.shards)
 	}
-	pool, err := pgxpool.New(cmd.Context(), o.databaseURL)
+	pool, err := postgres.Connect(cmd.Context(), o.databaseURL)
 	if err != nil {
-		return misusef("read --database-url: %w", err)
+		return err
 	}
 	defer pool.Close()
-	if err := migrations.Apply(cmd.Context(), pool); err != nil {
+	if err := replica.Migrate(cmd.Context(), pool); err != nil {
 		return err
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), "The schema is up to date.")

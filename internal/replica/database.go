@@ -25,11 +25,12 @@ func (r *Replica) openDatabase(ctx context.Context, config Config) (*pgxpool.Poo
 		return nil, err
 	}
 	r.onClose(pool.Close)
-	return pool, migrate(ctx, pool)
+	return pool, Migrate(ctx, pool)
 }
 
-// migrate leaves a restore's database alone, and looks again for a restore that began meanwhile.
-func migrate(ctx context.Context, pool *pgxpool.Pool) error {
+// Migrate brings a database's schema up to date. It leaves a restore's database alone,
+// and looks again for a restore that began meanwhile.
+func Migrate(ctx context.Context, pool *pgxpool.Pool) error {
 	if err := backup.RefuseUnfinished(ctx, pool); err != nil {
 		return err
 	}
