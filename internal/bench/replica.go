@@ -30,7 +30,7 @@ func (r *run) startReplica(databaseURL, adminKey string) (*replica, error) {
 	// No token lapses during a run, so that every round has the same work.
 	p := &replica{process: exec.Command(r.Program, "serve", "--listen", "127.0.0.1:0", "--data-dir", dir, "--token-ttl", "24h"), logPath: filepath.Join(dir, "log")}
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "MANDATED_") })
-	p.process.Env = append(inherited, "MANDATED_DATABASE_URL="+databaseURL, "MANDATED_ADMIN_KEY="+adminKey)
+	p.process.Env = slices.Concat(inherited, []string{"MANDATED_DATABASE_URL=" + databaseURL, "MANDATED_ADMIN_KEY=" + adminKey})
 	log, err := os.Create(p.logPath)
 	if err != nil {
 		return nil, err

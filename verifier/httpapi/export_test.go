@@ -30,7 +30,7 @@ func exportedRows(t *testing.T, c *st.Client, query string) [][]string {
 func TestExportKeepsTextInertAndAmountsExact(t *testing.T) {
 	s := start(t)
 	for name, cell := range map[string]string{
-		`=HYPERLINK("x")`: `'=HYPERLINK("x")`, "+1": "'+1", "-1": "'-1", "@A1": "'@A1", "\t=1": "'\t=1", " =1 ": "' =1 ", "'a": "''a", "a,\"b\"\n=1": "a,\"b\"\n=1",
+		`=HYPERLINK("x")`: `'=HYPERLINK("x")`, "+1": "'+1", "-1": "'-1", "@A1": "'@A1", "\t=1": "'\t=1", "  =1": "'  =1", "'a": "''a", "a,\"b\"\n=1": "a,\"b\"\n=1",
 	} {
 		payment := s.Cast.Merchant.Bill(mandate.Amount{Minor: mandate.MaxMinor, Currency: "KWD"})
 		payment.Payee.Name = name
