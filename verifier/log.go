@@ -13,7 +13,8 @@ import (
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
 
-const sequenceInterval = 500 * time.Millisecond
+// Short rounds keep a busy service's slowest replies short too.
+const sequenceInterval = 100 * time.Millisecond
 
 // SequenceLog puts every committed event in the audit log. The service does so by itself; a test need not wait for that.
 func (s *Service) SequenceLog(ctx context.Context) error { return s.auditLog.Sequence(ctx) }

@@ -49,6 +49,7 @@ Each mints its load beforehand, works in a scratch schema, and checks the ledger
 	flags.IntVar(&config.Rounds, "rounds", 3, "rounds, of which the median counts")
 	flags.IntVar(&config.Accounts, "accounts", 1000, "accounts that share the load")
 	flags.IntVar(&config.History, "history", 100_000, "attempts that the part history stores")
+	flags.IntVar(&config.Shards, "shards", 0, "on a Citus coordinator, spread the ledger over this `number` of shards")
 	flags.BoolVar(&asJSON, "json", false, "print each figure as a line of JSON")
 	return cmd
 }

@@ -22,6 +22,7 @@ type Config struct {
 	Rounds      int // of which the median counts
 	Accounts    int
 	History     int // attempts that the part "history" stores
+	Shards      int // over which to spread the ledger on Citus; 0 for none
 	Report      func(Figure)
 }
 

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/mandated-ap2/mandated/fixtures"
+	"github.com/mandated-ap2/mandated/internal/postgres"
+	"github.com/mandated-ap2/mandated/migrations"
 	"github.com/mandated-ap2/mandated/verifier"
 	"github.com/mandated-ap2/mandated/verifier/api"
 	"github.com/mandated-ap2/mandated/verifier/client"
@@ -28,6 +30,9 @@ type service struct {
 func (r *run) withService(replicas int, use func(*service) error) error {
 	return r.inSchema(r.ctx, func(schema *schema) (err error) {
 		s := &service{run: r, schema: schema, cast: fixtures.NewCast(time.Now), adminKey: verifier.NewAPIKey()}
+		if err := r.distribute(schema); err != nil {
+			return err
+		}
 		for range replicas {
 			p, failed := r.startReplica(schema.url, s.adminKey)
 			if failed != nil {
@@ -44,6 +49,21 @@ func (r *run) withService(replicas int, use func(*service) error) error {
 		}
 		return s.check()
 	})
+}
+
+func (r *run) distribute(schema *schema) error {
+	if r.Shards == 0 {
+		return nil
+	}
+	pool, err := postgres.Connect(r.ctx, schema.url)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	if err := migrations.Apply(r.ctx, pool); err != nil {
+		return err
+	}
+	return migrations.Distribute(r.ctx, pool, r.Shards)
 }
 
 func (s *service) setUp() (err error) {

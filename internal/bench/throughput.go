@@ -53,6 +53,9 @@ func (r *run) purchases() error {
 		if err := r.race("whole purchases", recipe, func() (float64, error) { return s.buy(recipe.shoppers) }); err != nil {
 			return err
 		}
+		if r.Shards > 0 {
+			return nil // the workers hold most of it
+		}
 		bytes, err := s.schema.bytesStored(r.ctx)
 		r.report("stored for each purchase, with indexes", bytes/float64(r.Rounds*r.Requests), "bytes")
 		return err
