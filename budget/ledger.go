@@ -37,7 +37,7 @@ type Ledger struct {
 	stop   context.CancelFunc
 	closed chan none
 
-	sharded atomic.Bool // as the last batch found it
+	sharded atomic.Bool // once a batch has found it so
 
 	batches, operations, retries atomic.Int64
 }

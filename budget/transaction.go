@@ -3,6 +3,7 @@ package budget
 import (
 	"context"
 	"fmt"
+	"maps"
 	"runtime/debug"
 
 	"github.com/jackc/pgx/v5"
@@ -10,7 +11,8 @@ import (
 
 // The planner may only look rows up by index, whatever size the tables had when it
 // planned. A replica that freezes gives up its turn, and a commit is always flushed.
-// Citus may open only one connection to each worker, so that an account is read in one snapshot.
+// Citus must run all of a worker's statements on one connection, so that an account is read in one
+// snapshot. It opens one more for each shard to ship rows, and keeping those halves a batch's cost.
 const readHeader = `
 SELECT paused, has_webhooks, sharded
 FROM service,
@@ -22,20 +24,22 @@ FROM service,
      set_config('jit', 'off', true) f,
      set_config('idle_in_transaction_session_timeout', '5s', true) g,
      set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true) h,
-     set_config('citus.multi_shard_modify_mode', 'sequential', true) i`
+     set_config('citus.multi_shard_modify_mode', 'sequential', true) i,
+     set_config('citus.max_cached_conns_per_worker', '16', false) j`
 
 // A transaction joins a book to a connection.
 type transaction struct {
-	ctx  context.Context
-	conn *pgx.Conn
-	book *book
-	next *pgx.Batch // the statements of the next round trip
+	ctx    context.Context
+	ledger *Ledger
+	conn   *pgx.Conn
+	book   *book
+	next   *pgx.Batch // the statements of the next round trip
 
-	hasWebhooks, sharded bool
+	hasWebhooks bool
 }
 
-// transact runs a batch once. A crash at any point stores all of it or none.
-func (l *Ledger) transact(ctx context.Context, t turn, batch []*job) (err error) {
+// withTransaction lends use a connection and an empty book, and returns what aborted it.
+func (l *Ledger) withTransaction(ctx context.Context, use func(*transaction)) (err error) {
 	conn, err := l.pool.Acquire(ctx)
 	if err != nil {
 		return err
@@ -43,28 +47,40 @@ func (l *Ledger) transact(ctx context.Context, t turn, batch []*job) (err error)
 	defer conn.Release() // closes a connection that is still in a transaction, which rolls it back
 	defer recoverInto(&err)
 
-	tx := &transaction{ctx: ctx, conn: conn.Conn(), next: &pgx.Batch{}}
+	tx := &transaction{ctx: ctx, ledger: l, conn: conn.Conn(), next: &pgx.Batch{}}
 	tx.book = newBook(&l.config, func() { tx.load() })
 	tx.book.tally = tx.tally
-	tx.begin(t)
+	use(tx)
+	return nil
+}
+
+// run decides a part once. A crash at any point stores all of it or none.
+func (tx *transaction) run(p part) {
+	tx.book.routes.rows, tx.book.owners.rows = maps.Clone(p.routes), maps.Clone(p.owners)
+	tx.begin(p.turn)
 	for loaded := true; loaded; loaded = tx.load() {
-		for _, j := range batch {
+		for _, j := range p.jobs {
 			j.gather(tx.book)
 		}
 	}
-	tx.book.now = l.now()
-	for _, j := range batch {
+	tx.book.now = tx.ledger.now()
+	for _, j := range p.jobs {
 		j.decide(tx.book)
 	}
 	tx.commit()
-	l.sharded.Store(tx.sharded)
-	return nil
 }
 
 func (tx *transaction) begin(t turn) {
 	tx.next.Queue(`BEGIN ISOLATION LEVEL SERIALIZABLE`)
 	tx.next.Queue(`LOCK TABLE ` + string(t) + ` IN EXCLUSIVE MODE`)
-	tx.next.Queue(readHeader).QueryRow(func(row pgx.Row) error { return row.Scan(&tx.book.paused, &tx.hasWebhooks, &tx.sharded) })
+	tx.next.Queue(readHeader).QueryRow(func(row pgx.Row) error {
+		var sharded bool
+		err := row.Scan(&tx.book.paused, &tx.hasWebhooks, &sharded)
+		if sharded {
+			tx.ledger.sharded.Store(true)
+		}
+		return err
+	})
 }
 
 // load fetches all that the book wants in one round trip, and reports whether there was anything.

@@ -66,3 +66,19 @@ func TestALostPreparedStatementNamesThePooler(t *testing.T) {
 	_, err := w.pool.Exec(t.Context(), `EXECUTE lost`)
 	w.equal("names the remedy", strings.Contains(Unavailable(err).Error(), "default_query_exec_mode=cache_describe"), true)
 }
+
+// On Citus the routes are read before the lock is taken.
+func TestRoutesThatWereReadTooEarlyLetNothingInTwice(t *testing.T) {
+	w := newWorld(t)
+	m := w.budget(100)
+	p := w.payment(60, m)
+	w.present(p, ok)
+	for i, late := range []Presentation{p, p.with(from("bob")), w.payment(1, m).with(from("bob"))} {
+		r, got := reservation{Presentation: late, draft: late.draft()}, ""
+		stale := whole([]*job{{gather: r.gather, decide: func(b *book) { got = verdict(r.decide(b)) }}})
+		stale.routes, stale.owners = map[string][]Key{r.draft.ID: nil}, map[string]*Key{m.id: nil}
+		w.check(w.transactWithRetries(stale))
+		w.equal("verdict", got, []string{ok, "other_account", "other_account"}[i])
+	}
+	w.wantCounters(m, 0, 60, 1)
+}

@@ -2,7 +2,9 @@ package budget
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -16,58 +18,70 @@ type turn string
 
 const everyTurn turn = "writer_turn"
 
-// byTurn splits a batch by the worker that holds each job's account. It keeps the batch
-// whole if a job cannot be placed or changes the whole service: that one waits for every worker anyway.
-func (l *Ledger) byTurn(batch []*job) map[turn][]*job {
+// A part is the jobs that share a transaction.
+type part struct {
+	jobs []*job
+	turn turn
+	// Workers' parts share the routes, and would abort each other if their transactions read
+	// them. So they are read beforehand. Routes never change, and one that has been added
+	// since fails the part on a unique key, whereupon it runs again as a whole.
+	routes map[string][]Key
+	owners map[string]*Key
+}
+
+func whole(jobs []*job) part { return part{jobs: jobs, turn: everyTurn} }
+
+const splitTimeout = 2 * time.Second
+
+// split divides a batch by the Citus worker that holds each job's account. It keeps the batch whole
+// if a job has no account or changes the whole service, since that one waits for every worker anyway.
+func (l *Ledger) split(batch []*job) []part {
 	if !l.sharded.Load() {
-		return map[turn][]*job{everyTurn: batch}
+		return []part{whole(batch)}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), placementTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), splitTimeout)
 	defer cancel()
-	turns, err := l.turnsOf(ctx, column(batch, (*job).home))
-	if err != nil || slices.Contains(turns, everyTurn) { // if the database is in trouble, the transaction will say so
-		return map[turn][]*job{everyTurn: batch}
+	routed, accounts, err := l.route(ctx, batch)
+	var turns []turn
+	if err == nil && !slices.Contains(accounts, serviceAccount) {
+		turns, err = all(ctx, l, pgx.RowTo[turn], selectTurns, accounts)
 	}
-	parts := map[turn][]*job{}
+	if err != nil || turns == nil { // if the database is in trouble, the transaction will say so
+		return []part{whole(batch)}
+	}
+	jobs := map[turn][]*job{}
 	for i, j := range batch {
-		parts[turns[i]] = append(parts[turns[i]], j)
+		jobs[turns[i]] = append(jobs[turns[i]], j)
+	}
+	var parts []part
+	for routed.turn, routed.jobs = range jobs {
+		parts = append(parts, routed)
 	}
 	return parts
 }
 
-// A home is the first account that a job gathers or, if it has yet to learn that, its first route.
-type home struct{ account, route string }
-
-func (j *job) home() (h home) {
-	b := newBook(nil, func() {})
-	j.gather(b)
-	if len(b.accounts.wanted) > 0 {
-		h.account = b.accounts.wanted[0]
-	} else if len(b.routes.wanted) > 0 {
-		h.route = b.routes.wanted[0]
-	}
-	return h
+// route reads a batch's routes, and returns the first account that each job then asks for.
+func (l *Ledger) route(ctx context.Context, batch []*job) (routed part, accounts []string, err error) {
+	err = l.withTransaction(ctx, func(tx *transaction) {
+		b := tx.book
+		for _, j := range batch {
+			j.gather(b)
+		}
+		tx.loadRoutes()
+		tx.send()
+		routed = part{routes: maps.Clone(b.routes.rows), owners: maps.Clone(b.owners.rows)}
+		for _, j := range batch {
+			b.accounts = shelf[string, *Account]{}
+			j.gather(b)
+			accounts = append(accounts, append(b.accounts.wanted, serviceAccount)[0])
+		}
+	})
+	return routed, accounts, err
 }
 
+// A worker that was added since the last "migrate --distribute" has no turn of its own.
 const selectTurns = `
 SELECT coalesce((
     SELECT to_regclass('writer_turn_' || min(groupid))::text FROM pg_dist_placement
-    WHERE shardid = (SELECT get_shard_id_for_distribution_column('accounts', account)) AND account <> ''), 'writer_turn')
+    WHERE shardid = (SELECT get_shard_id_for_distribution_column('accounts', account))), 'writer_turn')
 FROM unnest($1::text[]) WITH ORDINALITY AS wanted(account, place) ORDER BY place`
-
-func (l *Ledger) turnsOf(ctx context.Context, homes []home) ([]turn, error) {
-	accounts := column(homes, func(h home) string { return h.account })
-	names := column(homes, func(h home) string { return h.route })
-	if slices.Max(names) != "" {
-		routes, err := all(ctx, l, scanRoute, selectRoutes, names)
-		if err != nil {
-			return nil, err
-		}
-		for i, name := range names {
-			if found := slices.IndexFunc(routes, func(r route) bool { return r.name == name }); found >= 0 {
-				accounts[i] = routes[found].to.Account
-			}
-		}
-	}
-	return all(ctx, l, pgx.RowTo[turn], selectTurns, accounts)
-}

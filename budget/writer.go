@@ -19,8 +19,7 @@ const (
 	maxQueued = 4096
 	maxTries  = 5
 	// batchTimeout bounds one batch, with its retries, on a database that has stopped answering.
-	batchTimeout     = 15 * time.Second
-	placementTimeout = 2 * time.Second
+	batchTimeout = 15 * time.Second
 )
 
 // A job is an operation on its way through the writer.
@@ -90,49 +89,47 @@ func (l *Ledger) commitParts(batch []*job) {
 	if len(batch) == 0 {
 		return
 	}
-	var parts sync.WaitGroup
-	for t, part := range l.byTurn(batch) {
-		if len(part) == len(batch) {
-			l.commit(t, part)
-		} else {
-			parts.Go(func() { l.commit(t, part) })
-		}
+	parts := l.split(batch)
+	var others sync.WaitGroup
+	for _, p := range parts[1:] {
+		others.Go(func() { l.commit(p) })
 	}
-	parts.Wait()
+	l.commit(parts[0])
+	others.Wait()
 }
 
 // commit answers every job. It halves a batch that fails for a reason of its own
 // making, until the job at fault fails alone.
-func (l *Ledger) commit(t turn, batch []*job) {
-	err := l.transactWithRetries(t, batch)
-	if err != nil && !errors.Is(err, ErrUnavailable) && len(batch) > 1 {
-		l.commit(t, batch[:len(batch)/2])
-		l.commit(t, batch[len(batch)/2:])
+func (l *Ledger) commit(p part) {
+	err := l.transactWithRetries(p)
+	if n := len(p.jobs); err != nil && !errors.Is(err, ErrUnavailable) && n > 1 {
+		l.commit(whole(p.jobs[:n/2]))
+		l.commit(whole(p.jobs[n/2:]))
 		return
 	}
-	for _, j := range batch {
+	for _, j := range p.jobs {
 		j.done <- err
 	}
 }
 
 // transactWithRetries also settles a COMMIT whose answer was lost: the second run finds what the first stored.
-func (l *Ledger) transactWithRetries(t turn, batch []*job) error {
+func (l *Ledger) transactWithRetries(p part) error {
 	// No caller's context: one that hangs up must not cancel the others' transaction.
 	ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
 	defer cancel()
 	for try := 1; ; try++ {
-		err := l.transact(ctx, t, batch)
+		err := l.withTransaction(ctx, func(tx *transaction) { tx.run(p) })
 		if err == nil {
 			l.batches.Add(1)
-			l.operations.Add(int64(len(batch)))
+			l.operations.Add(int64(len(p.jobs)))
 			return nil
 		}
-		l.config.Log.Warn("ledger transaction failed", "try", try, "operations", len(batch), "error", err)
+		l.config.Log.Warn("ledger transaction failed", "try", try, "operations", len(p.jobs), "error", err)
 		if try == maxTries || ctx.Err() != nil || (!passing(err) && !raced(err)) {
 			return Unavailable(err)
 		}
 		l.retries.Add(1)
-		t = everyTurn // workers' parts can abort each other over the routes, which they share
+		p = whole(p.jobs)
 		time.Sleep(rand.N(time.Millisecond << (2 * try)))
 	}
 }

@@ -1,6 +1,7 @@
 package migrations
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,7 @@ var shardedTables = []sharded{
 // Distribute spreads a migrated database, with its data, over the workers of a Citus
 // cluster. It converts everything or nothing, and payments wait meanwhile. Run again, it
 // leaves sharded tables as they are, and lets writers work in parallel on workers that are new.
+// If shards is 0, each worker gets two: a batch pays for every shard that it touches.
 func Distribute(ctx context.Context, pool *pgxpool.Pool, shards int) error {
 	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
 		workers, err := workerGroups(ctx, tx)
@@ -41,7 +43,7 @@ func Distribute(ctx context.Context, pool *pgxpool.Pool, shards int) error {
 			return err
 		}
 		for _, s := range shardedTables {
-			if err := s.distribute(ctx, tx, shards); err != nil {
+			if err := s.distribute(ctx, tx, cmp.Or(shards, 2*len(workers))); err != nil {
 				return fmt.Errorf("shard the table %s: %w", s.table, err)
 			}
 		}

@@ -30,8 +30,8 @@ Each mints its load beforehand, works in a scratch schema, and checks the ledger
 		ValidArgs: bench.Parts(),
 		Args:      cobra.OnlyValidArgs,
 		RunE: func(cmd *cobra.Command, parts []string) (err error) {
-			if slices.Min([]int{config.Requests, config.Rounds, config.Accounts, config.History}) < 1 {
-				return misusef("--requests, --rounds, --accounts and --history must be at least 1")
+			if slices.Min([]int{config.Requests, config.Rounds, config.Clients, config.Accounts, config.History}) < 1 {
+				return misusef("--requests, --rounds, --clients, --accounts and --history must be at least 1")
 			}
 			if config.Parts = parts; len(parts) == 0 {
 				config.Parts = bench.Parts()
@@ -47,6 +47,7 @@ Each mints its load beforehand, works in a scratch schema, and checks the ledger
 	flags.StringVar(&config.DatabaseURL, "database-url", "", "`URL` of a PostgreSQL to measure (default: an embedded one)")
 	flags.IntVar(&config.Requests, "requests", 10_000, "requests in each round")
 	flags.IntVar(&config.Rounds, "rounds", 3, "rounds, of which the median counts")
+	flags.IntVar(&config.Clients, "clients", 64, "requests under way at once")
 	flags.IntVar(&config.Accounts, "accounts", 1000, "accounts that share the load")
 	flags.IntVar(&config.History, "history", 100_000, "attempts that the part history stores")
 	flags.IntVar(&config.Shards, "shards", 0, "on a Citus coordinator, spread the ledger over this `number` of shards")

@@ -35,7 +35,7 @@ cluster. Payments wait while it copies. Run it again after you add a worker.`,
 	flags := cmd.Flags()
 	flags.StringVar(&o.databaseURL, "database-url", "", "`URL` of the PostgreSQL, or of Citus's coordinator (or MANDATED_DATABASE_URL)")
 	flags.BoolVar(&o.distribute, "distribute", false, "shard the ledger over Citus's workers")
-	flags.IntVar(&o.shards, "shards", 32, "`number` of shards, which bounds the number of workers")
+	flags.IntVar(&o.shards, "shards", 0, "`number` of shards, which bounds the number of workers (default: two for each worker)")
 	return cmd
 }
 
@@ -45,7 +45,7 @@ func (o *migrateOptions) run(cmd *cobra.Command) error {
 		return err
 	case o.databaseURL == "":
 		return misusef("--database-url is required: the embedded database is migrated when it starts")
-	case o.shards < 1 || o.shards > maxShards:
+	case cmd.Flags().Changed("shards") && (o.shards < 1 || o.shards > maxShards):
 		return misusef("--shards must be from 1 to %d, not %d", maxShards, o.shards)
 	}
 	pool, err := postgres.Connect(cmd.Context(), o.databaseURL)

@@ -10,9 +10,6 @@ import (
 	"time"
 )
 
-// clients is how many requests are under way at once.
-const clients = 64
-
 // Config says what to measure, and where.
 type Config struct {
 	Program     string // the mandated to run as replicas
@@ -20,6 +17,7 @@ type Config struct {
 	Parts       []string
 	Requests    int // in each round
 	Rounds      int // of which the median counts
+	Clients     int // how many requests are under way at once
 	Accounts    int
 	History     int // attempts that the part "history" stores
 	Shards      int // over which to spread the ledger on Citus; 0 for none

@@ -58,7 +58,7 @@ func (s *service) grow(accounts, attempts int) (shoppers []shopper, memory []flo
 	}
 	memory = make([]float64, max(5, attempts/s.Requests))
 	for i := 0; i < len(memory) && err == nil; i++ {
-		if _, err = s.present(s.replicas, pace{workers: clients}, shoppers, attempts/len(memory)); err == nil {
+		if _, err = s.present(s.replicas, pace{workers: s.Clients}, shoppers, attempts/len(memory)); err == nil {
 			memory[i], err = s.replicas[0].megabytes()
 		}
 	}

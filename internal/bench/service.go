@@ -85,7 +85,7 @@ func (s *service) setUp() (err error) {
 func (s *service) enrol(accounts int, limits api.Limits, open func(*fixtures.Cast) string) ([]shopper, error) {
 	shoppers, first := make([]shopper, accounts), s.enrolled
 	s.enrolled += accounts
-	_, err := drive(s.ctx, pace{workers: clients}, accounts, func(_, i int) error {
+	_, err := drive(s.ctx, pace{workers: s.Clients}, accounts, func(_, i int) error {
 		shoppers[i] = shopper{account: "account-" + strconv.Itoa(first+i), open: open(s.cast)}
 		_, err := s.admin.PutAccount(s.ctx, shoppers[i].account, api.Account{
 			Signers: []api.Signer{{Issuer: fixtures.WalletID}}, Limits: limits,
@@ -124,7 +124,7 @@ func (s *service) present(replicas []*replica, p pace, shoppers []shopper, n int
 
 func (s *service) peakRate(replicas []*replica, shoppers []shopper) func() (float64, error) {
 	return func() (float64, error) {
-		t, err := s.present(replicas, pace{workers: clients}, shoppers, s.Requests)
+		t, err := s.present(replicas, pace{workers: s.Clients}, shoppers, s.Requests)
 		return t.rate(), err
 	}
 }

@@ -27,7 +27,7 @@ func (r *run) shapes() error {
 		}{
 			{"account limits on", func() (float64, error) { return s.shapeRate(limits, groceries, r.Accounts, r.Requests) }},
 			{"each open mandate new", func() (float64, error) { return s.firstSightRate() }},
-			{"8 hops", func() (float64, error) { return s.shapeRate(api.Limits{}, eightHops, clients, r.Requests/2) }},
+			{"8 hops", func() (float64, error) { return s.shapeRate(api.Limits{}, eightHops, r.Clients, r.Requests/2) }},
 			{"1,000 payees, all disclosed", func() (float64, error) { return s.shapeRate(api.Limits{}, manyPayees, 4, r.Requests/50) }},
 			{"1,000 issuers enrolled", func() (float64, error) { return s.manyIssuersRate() }},
 		} {
@@ -47,7 +47,7 @@ func (s *service) shapeRate(limits api.Limits, open func(*fixtures.Cast) string,
 		return 0, err
 	}
 	// Fewer at once where they are large, which the service would otherwise ask for with a 503.
-	t, err := s.present(s.replicas, pace{workers: min(clients, 4*accounts)}, shoppers, max(n, 1))
+	t, err := s.present(s.replicas, pace{workers: min(s.Clients, 4*accounts)}, shoppers, max(n, 1))
 	return t.rate(), err
 }
 
@@ -57,7 +57,7 @@ func (s *service) firstSightRate() (float64, error) {
 }
 
 func (s *service) manyIssuersRate() (float64, error) {
-	_, err := drive(s.ctx, pace{workers: clients}, crowd, func(_, i int) error {
+	_, err := drive(s.ctx, pace{workers: s.Clients}, crowd, func(_, i int) error {
 		other := s.cast.Wallet
 		other.Key = fixtures.NewKey(sdjwt.ES256)
 		_, err := s.admin.PutParty(s.ctx, "issuer-"+strconv.Itoa(i), api.Party{Party: other.Party()})

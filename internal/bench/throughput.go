@@ -76,7 +76,7 @@ func (s *service) buy(shoppers []shopper) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	t, err := s.send(s.replicas, pace{workers: clients}, len(orders), func(w *wire, i int) error {
+	t, err := s.send(s.replicas, pace{workers: s.Clients}, len(orders), func(w *wire, i int) error {
 		if err := s.presentAndRedeem(w, &orders[i]); err != nil {
 			return err
 		}
@@ -134,7 +134,7 @@ func (r *run) latency() error {
 		if err != nil {
 			return err
 		}
-		few, halfLoad := max(r.Requests/5, 1), pace{workers: clients, every: time.Duration(float64(2*time.Second) / peak)}
+		few, halfLoad := max(r.Requests/5, 1), pace{workers: r.Clients, every: time.Duration(float64(2*time.Second) / peak)}
 		took, err := r.medians(
 			at(50, func() (timing, error) { return recipe.reserve(1, few) }),
 			at(50, func() (timing, error) { return s.present(s.replicas, pace{workers: 1}, recipe.shoppers, few) }),

@@ -25,7 +25,7 @@ var citusStrikes = []strike{
 
 // distribute shards the database while payments go on.
 func (c *cluster) distribute() {
-	c.run(c.command("migrate", "--distribute", "--shards", "8", "--database-url", *citusURL))
+	c.run(c.command("migrate", "--distribute", "--database-url", *citusURL))
 }
 
 func (c *cluster) moveShard(_ *market, dice *rand.Rand) {

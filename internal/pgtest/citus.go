@@ -8,9 +8,6 @@ import (
 	"github.com/mandated-ap2/mandated/migrations"
 )
 
-// Few shards keep a test's set-up quick, and still put some on each worker.
-const testShards = 4
-
 // changingCluster keeps this process's tests from deadlocking over Citus's metadata.
 var changingCluster sync.Mutex
 
@@ -35,6 +32,6 @@ func (s *server) shardedURL(t testing.TB) string {
 	pool := Connect(t, address)
 	defer pool.Close()
 	check(t, "migrate", migrations.Apply(ctx, pool))
-	check(t, "distribute", migrations.Distribute(ctx, pool, testShards))
+	check(t, "distribute", migrations.Distribute(ctx, pool, 0))
 	return address
 }
