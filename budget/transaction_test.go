@@ -78,7 +78,7 @@ func TestRoutesThatWereReadTooEarlyLetNothingInTwice(t *testing.T) {
 		stale := whole([]*job{{gather: r.gather, decide: func(b *book) { got = verdict(r.decide(b)) }}})
 		stale.routes, stale.owners = map[string][]Key{r.draft.ID: nil}, map[string]*Key{m.id: nil}
 		w.check(w.transactWithRetries(stale))
-		w.equal("verdict", got, []string{ok, "other_account", "other_account"}[i])
+		w.equal("verdict", got, []string{ok, "409 other_account", "other_account"}[i])
 	}
 	w.wantCounters(m, 0, 60, 1)
 }
