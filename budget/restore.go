@@ -14,17 +14,20 @@ func (l *Ledger) PauseRestored(ctx context.Context, actor, note string) error {
 // DoubtRestored makes unknown each attempt that holds money. Any of them may have been approved,
 // charged or released since the backup, so none may be charged again or released by time.
 func (l *Ledger) DoubtRestored(ctx context.Context, actor, note string) error {
-	for _, state := range []State{Unknown, Submitted, Pending, Review} {
-		err := l.changeAll(ctx, AttemptFilter{State: state}, func(b *book, a *Attempt) bool {
-			if a.State != Unknown {
-				b.move(a, Unknown, actor, EventData{Note: note})
-				a.UnknownSince = b.now
-			}
-			a.Restored, a.Deadline = true, b.now
-			b.attempts.touch(a.Key)
-			return true
-		})
-		if err != nil {
+	doubt := func(b *book, a *Attempt) bool {
+		if !a.State.Holds() { // it has ended since it was listed
+			return false
+		}
+		if a.State != Unknown {
+			b.move(a, Unknown, actor, EventData{Note: note})
+			a.UnknownSince = b.now
+		}
+		a.Restored, a.Deadline = true, b.now
+		b.attempts.touch(a.Key)
+		return true
+	}
+	for _, state := range []State{Review, Pending, Submitted, Unknown} { // as attempts move, so that none slips past
+		if err := l.changeAll(ctx, AttemptFilter{State: state}, doubt); err != nil {
 			return err
 		}
 	}
