@@ -116,7 +116,7 @@ func (l *Ledger) Named(ctx context.Context, name string) ([]Attempt, error) {
 	}
 	attempts := make([]Attempt, len(keys))
 	for i, key := range keys {
-		if attempts[i], err = one(ctx, l, scanAttempt, selectAttempts+` WHERE account = $1 AND id = $2`, key.Account, key.ID); err != nil {
+		if attempts[i], err = followRoute(ctx, l, scanAttempt, selectAttempts, *key); err != nil {
 			return nil, err
 		}
 	}

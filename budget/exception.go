@@ -67,7 +67,11 @@ func (b *book) raise(f finding, format string, args ...any) string {
 
 // CloseException records that a person has dealt with an exception. Closing it again changes nothing.
 func (l *Ledger) CloseException(ctx context.Context, actor string, key Key, note string) (Exception, error) {
-	return run(ctx, l, func(b *book) { b.exceptions.want(key) }, func(b *book) (Exception, error) {
+	gather := func(b *book) {
+		b.accounts.want(key.Account)
+		b.exceptions.want(key)
+	}
+	return run(ctx, l, gather, func(b *book) (Exception, error) {
 		e := b.exceptions.get(key)
 		if e == nil {
 			return Exception{}, ErrNotFound

@@ -61,7 +61,7 @@ func (l *Ledger) Mandate(ctx context.Context, id string) (Mandate, error) {
 	if err != nil {
 		return Mandate{}, err
 	}
-	return one(ctx, l, scanMandate, selectMandates+` WHERE account = $1 AND id = $2`, owner.Account, id)
+	return followRoute(ctx, l, scanMandate, selectMandates, owner)
 }
 
 // Mandates lists an account's mandates by id. With a client, it lists those that the client presented.

@@ -53,6 +53,7 @@ func (l *Ledger) ReportOrder(ctx context.Context, r OrderReport) (Settlement, er
 	gather := func(b *book) {
 		b.wantNamed(orderRoute(r.Reference))
 		for _, key := range ofPurchase {
+			b.accounts.want(key.Account)
 			b.attempts.want(key)
 		}
 	}

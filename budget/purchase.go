@@ -30,6 +30,7 @@ type Purchase struct {
 func (l *Ledger) Purchase(ctx context.Context, account, transactionID string) (Purchase, error) {
 	key := Key{account, transactionID}
 	gather := func(b *book) {
+		b.accounts.want(account)
 		b.purchases.want(key)
 		b.orders.want(key)
 	}

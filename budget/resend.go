@@ -58,12 +58,18 @@ func (l *Ledger) MayRefuse(ctx context.Context, account string, chain mandate.Id
 		for _, name := range names {
 			b.wantNamed(name)
 		}
+		for _, id := range chain.IDs {
+			b.attempts.want(Key{account, id})
+		}
 	}
 	_, err := run(ctx, l, gather, func(b *book) (none, error) {
+		// No unique key stops this answer if a route is late, as on Citus it can be. So ask the account too.
+		originals := column(chain.IDs, func(id string) *Attempt { return b.attempts.get(Key{account, id}) })
 		for _, name := range names {
-			if slices.ContainsFunc(b.named(name), func(a *Attempt) bool { return a.State.Live() }) {
-				return none{}, conflict(AttemptLive, "this closed mandate has been accepted, so do not pay again, but this copy does not verify")
-			}
+			originals = append(originals, b.named(name)...)
+		}
+		if slices.ContainsFunc(originals, func(a *Attempt) bool { return a != nil && a.State.Live() }) {
+			return none{}, conflict(AttemptLive, "this closed mandate has been accepted, so do not pay again, but this copy does not verify")
 		}
 		return none{}, b.stopped(account)
 	})

@@ -1,6 +1,11 @@
 package budget
 
-import "github.com/jackc/pgx/v5"
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+)
 
 type route struct {
 	name string
@@ -52,4 +57,13 @@ func (tx *transaction) storeRoutes() {
 		tx.insert(`INSERT INTO mandate_routes (account, id) SELECT * FROM unnest($1::text[], $2::text[])`,
 			keyColumns(column(owners, func(key *Key) Key { return *key }))...)
 	}
+}
+
+// followRoute is routedTo outside the writer. ErrNotFound would deny a payment that is being made.
+func followRoute[R any](ctx context.Context, l *Ledger, scan pgx.RowToFunc[*R], selectRows string, to Key) (R, error) {
+	row, err := one(ctx, l, scan, selectRows+` WHERE account = $1 AND id = $2`, to.Account, to.ID)
+	if errors.Is(err, ErrNotFound) {
+		err = Unavailable(errHalfCommitted)
+	}
+	return row, err
 }

@@ -5,7 +5,11 @@ import "context"
 // HasPaid reports whether a payment of an account to a payee has succeeded.
 func (l *Ledger) HasPaid(ctx context.Context, account, payeeID string) (bool, error) {
 	key := Key{account, payeeID}
-	return run(ctx, l, func(b *book) { b.payees.want(key) }, func(b *book) (bool, error) {
+	gather := func(b *book) {
+		b.accounts.want(account)
+		b.payees.want(key)
+	}
+	return run(ctx, l, gather, func(b *book) (bool, error) {
 		known := b.payees.get(key)
 		return known != nil && known.Paid, nil
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/mandated-ap2/mandated/internal/pgtest"
+	"github.com/mandated-ap2/mandated/mandate"
 )
 
 // The lock and the isolation level cover for each other, so no outcome shows that one of them is gone.
@@ -58,7 +59,39 @@ func TestARouteThatShowsBeforeItsRowIsTriedAgain(t *testing.T) {
 	w.script(`DELETE FROM attempts; DELETE FROM mandates`)
 	_, resent := w.Reserve(t.Context(), p)
 	_, revoked := w.Revoke(t.Context(), "admin", m.id, "", w.processors)
-	w.equal("unavailable", []bool{errors.Is(resent, ErrUnavailable), errors.Is(revoked, ErrUnavailable)}, []bool{true, true})
+	_, named := w.Named(t.Context(), p.Assessment.ID)
+	_, read := w.Mandate(t.Context(), m.id)
+	for _, err := range []error{resent, revoked, named, read} {
+		w.equal(reasonOf(err)+" is unavailable", errors.Is(err, ErrUnavailable), true)
+	}
+}
+
+func TestNoErrorIsSignedForARowThatShowsBeforeItsRoute(t *testing.T) {
+	w := unauditedWorld(t)
+	d := w.hold(1)
+	w.script(`DELETE FROM attempt_routes`)
+	w.equal("answer", reasonOf(w.MayRefuse(t.Context(), "alice", mandate.Identity{IDs: []string{d.Attempt.ID}})), "409 attempt_live")
+}
+
+// One that did not would make its whole batch wait for every Citus worker.
+func TestAnOperationOnOneAccountNamesIt(t *testing.T) {
+	w := newWorld(t)
+	d := w.hold(1)
+	ctx, idle := t.Context(), &Ledger{pool: w.pool, queue: make(chan *job, 1)}
+	for name, operation := range map[string]func(){
+		"HasPaid":        func() { _, _ = idle.HasPaid(ctx, "alice", "shop") },
+		"Purchase":       func() { _, _ = idle.Purchase(ctx, "alice", d.Attempt.TransactionID) },
+		"CloseException": func() { _, _ = idle.CloseException(ctx, "admin", Key{"alice", "any"}, "") },
+		"ReportOrder":    func() { _, _ = idle.ReportOrder(ctx, OrderReport{TransactionID: d.Attempt.TransactionID}) },
+		"Redeem":         func() { _, _ = idle.Redeem(ctx, w.redemption(d, "psp")) },
+	} {
+		go operation()
+		j := <-idle.queue
+		_, accounts, err := w.route(ctx, []*job{j})
+		j.done <- ErrUnavailable
+		w.check(err)
+		w.equal(name, accounts, []string{"alice"})
+	}
 }
 
 func TestALostPreparedStatementNamesThePooler(t *testing.T) {

@@ -23,8 +23,9 @@ type part struct {
 	jobs []*job
 	turn turn
 	// Workers' parts share the routes, and would abort each other if their transactions read
-	// them. So they are read beforehand. Routes never change, and one that has been added
-	// since fails the part on a unique key, whereupon it runs again as a whole.
+	// them. So they are read beforehand. Routes never change. To add one that has been added
+	// since fails the part on a unique key, whereupon it runs again as a whole; an operation that
+	// adds none must be right without the newest.
 	routes map[string][]Key
 	owners map[string]*Key
 }
@@ -61,6 +62,7 @@ func (l *Ledger) split(batch []*job) []part {
 }
 
 // route reads a batch's routes, and returns the first account that each job then asks for.
+// A job that knows its account should ask for it, or its batch is not split.
 func (l *Ledger) route(ctx context.Context, batch []*job) (routed part, accounts []string, err error) {
 	err = l.withTransaction(ctx, func(tx *transaction) {
 		b := tx.book

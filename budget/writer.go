@@ -43,7 +43,7 @@ func (j *job) withdraw() {
 //
 // An error from decide is an answer like any other, and what decide changed is
 // stored with it. Both functions may run again on a fresh book, even after their
-// changes were stored, so an operation must be idempotent.
+// changes were stored, so an operation must be idempotent. Gather may only call want methods.
 func run[T any](ctx context.Context, l *Ledger, gather func(*book), decide func(*book) (T, error)) (T, error) {
 	var result, zero T
 	var verdict error
