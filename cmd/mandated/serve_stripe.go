@@ -3,17 +3,14 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
 
-	"github.com/mandated-ap2/mandated/internal/keyfile"
+	"github.com/mandated-ap2/mandated/internal/replica"
 	"github.com/mandated-ap2/mandated/internal/stripe"
-	"github.com/mandated-ap2/mandated/sdjwt"
 	"github.com/mandated-ap2/mandated/verifier"
 )
 
@@ -73,23 +70,8 @@ func secretFromEnv(name string) (string, error) {
 
 // startStripe runs once the data folder exists and is locked.
 func (o *serveOptions) startStripe(ctx context.Context, host verifier.ChargerHost) (_ verifier.Charger, err error) {
-	path := filepath.Join(o.DataDir, stripeReceiptKeyFile)
-	if o.stripe.ReceiptKey, err = loadOrCreateKey(path); err != nil {
-		return nil, fmt.Errorf("%s: %w: restore it, or delete it to sign with a new key", path, err)
+	if o.stripe.ReceiptKey, err = replica.LoadOrCreateKey(filepath.Join(o.DataDir, stripeReceiptKeyFile)); err != nil {
+		return nil, err
 	}
 	return o.stripe.Start(ctx, host)
-}
-
-func loadOrCreateKey(path string) (*sdjwt.PrivateKey, error) {
-	switch text, err := os.ReadFile(path); {
-	case err == nil:
-		return keyfile.Private(text)
-	case !errors.Is(err, fs.ErrNotExist):
-		return nil, err
-	}
-	key, err := sdjwt.GenerateKey(sdjwt.ES256, "")
-	if err != nil {
-		return nil, err
-	}
-	return key, keyfile.Create(path, key)
 }

@@ -22,7 +22,7 @@ func TestSigningKeysAcrossRestarts(t *testing.T) {
 		s.ok(admin + meanwhile)
 		_, stop = s.serve(database + "--data-dir second")
 	}
-	stolen := s.ok(admin + "cp -r second stolen; ids active second")
+	stolen := s.ok(admin + "chmod 644 second/log.key second/signing.jwk; cp -r second stolen; ids active second")
 
 	s.ok(admin+"for id in $(ids active second); do mandated signing-key rotate -- $id; done; await second", "State retired")
 	rotated := s.ok(admin + "ids active second")

@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/go-json-experiment/json"
+	"github.com/google/renameio/v2"
 
 	"github.com/mandated-ap2/mandated/internal/jose"
 	"github.com/mandated-ap2/mandated/sdjwt"
@@ -30,6 +32,20 @@ func Create(path string, key *sdjwt.PrivateKey) error {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil
+}
+
+// Replace writes one line that only its owner can read. A crash leaves the whole new file, or what was there before.
+// Unlike [renameio.WriteFile] it drops the old file's mode, which may be how the old secret got out.
+func Replace(path string, secret []byte) error {
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(0o600))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Cleanup() }() // it does nothing once the file has its name
+	if _, err := fmt.Fprintf(file, "%s\n", secret); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
 }
 
 // Private reads a private JWK.

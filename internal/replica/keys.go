@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/google/renameio/v2"
 
+	"github.com/mandated-ap2/mandated/internal/keyfile"
 	"github.com/mandated-ap2/mandated/sdjwt"
 	"github.com/mandated-ap2/mandated/verifier"
 )
@@ -25,7 +25,7 @@ const (
 	logKeyFile     = "log.key"
 )
 
-func loadKeys(dataDir string, config *verifier.Config) error {
+func loadKeys(dataDir string, config *verifier.Config) (err error) {
 	if config.AdminKey == "" {
 		text, err := loadOrCreate(filepath.Join(dataDir, AdminKeyFile), func() ([]byte, error) { return []byte(verifier.NewAPIKey()), nil })
 		if err != nil {
@@ -33,13 +33,8 @@ func loadKeys(dataDir string, config *verifier.Config) error {
 		}
 		config.AdminKey = strings.TrimSpace(string(text))
 	}
-	path := filepath.Join(dataDir, signingKeyFile)
-	text, err := loadOrCreate(path, newSigningKey)
-	if err != nil {
+	if config.SigningKey, err = LoadOrCreateKey(filepath.Join(dataDir, signingKeyFile)); err != nil {
 		return err
-	}
-	if json.Unmarshal(text, &config.SigningKey) != nil { // its error could quote the key
-		return fmt.Errorf("%s is not a private JWK: restore it, or delete it to sign with a new key", path)
 	}
 	if config.LogKey, err = loadLogKey(filepath.Join(dataDir, logKeyFile)); err != nil {
 		return err
@@ -66,11 +61,24 @@ func (dir keyFolder) SaveSigningKey(key *sdjwt.PrivateKey) error {
 	if err != nil {
 		return err
 	}
-	return writeSecret(filepath.Join(string(dir), signingKeyFile), text)
+	return keyfile.Replace(filepath.Join(string(dir), signingKeyFile), text)
 }
 
 func (dir keyFolder) SaveLogKey(key ed25519.PrivateKey) error {
-	return writeSecret(filepath.Join(string(dir), logKeyFile), hex.AppendEncode(nil, key.Seed()))
+	return keyfile.Replace(filepath.Join(string(dir), logKeyFile), hex.AppendEncode(nil, key.Seed()))
+}
+
+// LoadOrCreateKey reads a private JWK in a data folder, or makes it at the first start.
+func LoadOrCreateKey(path string) (*sdjwt.PrivateKey, error) {
+	text, err := loadOrCreate(path, newSigningKey)
+	if err != nil {
+		return nil, err
+	}
+	key := new(sdjwt.PrivateKey)
+	if json.Unmarshal(text, key) != nil { // its error could quote the key
+		return nil, fmt.Errorf("%s is not a private JWK: restore it, or delete it to sign with a new key", path)
+	}
+	return key, nil
 }
 
 func loadLogKey(path string) (ed25519.PrivateKey, error) {
@@ -105,10 +113,5 @@ func loadOrCreate(path string, create func() ([]byte, error)) ([]byte, error) {
 	if text, err = create(); err != nil {
 		return nil, err
 	}
-	return text, writeSecret(path, text)
-}
-
-// writeSecret leaves the whole new file or what was there before, if it crashes.
-func writeSecret(path string, text []byte) error {
-	return renameio.WriteFile(path, append(text, '\n'), 0o600, renameio.WithTempDir(filepath.Dir(path)))
+	return text, keyfile.Replace(path, text)
 }

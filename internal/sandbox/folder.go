@@ -8,8 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
+	"github.com/mandated-ap2/mandated/internal/keyfile"
 	"github.com/mandated-ap2/mandated/internal/postgres"
 )
 
@@ -53,7 +52,7 @@ func (f Folder) read(name string) (string, error) {
 }
 
 func (f Folder) write(name, text string) error {
-	return renameio.WriteFile(f.path(name), []byte(text+"\n"), 0o600, renameio.WithTempDir(string(f)))
+	return keyfile.Replace(f.path(name), []byte(text))
 }
 
 // markerFile tells a sandbox's folder from a real service's.
