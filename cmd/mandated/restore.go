@@ -86,7 +86,9 @@ that held money is now unknown. Before you resume:
      export MANDATED_DATA_DIR=%[1]s
      mandated serve%[2]s
      mandated check
-2. Repeat each later revocation, freeze, limit, and change to a key, party, account or webhook.
+2. Repeat each later revocation, freeze, limit, and change to an API key, party, account or webhook.
+   A signing key that you withdrew since is in use again, until you withdraw it again:
+     mandated signing-key list
 3. Match each processor's settlement file, and resolve what is left:
      mandated reconcile FILE --processor ID --unit major --from %[4]s --to %[5]s --apply
      mandated attempt list --state unknown
