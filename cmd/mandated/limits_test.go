@@ -2,6 +2,9 @@ package main
 
 import "testing"
 
+// presentBriefly does not sit out a 503. It asks again if the machine was too slow to give one in time.
+const presentBriefly = `for _ in $(seq 30); do status=0; mandated present payment.txt --timeout 1s || status=$?; [ $status = 3 ] || break; done; exit $status`
+
 func TestLimitCommands(t *testing.T) {
 	s := newShell(t)
 	s.serve("--sandbox")
@@ -9,9 +12,9 @@ func TestLimitCommands(t *testing.T) {
 	s.ok("mandated account freeze shopper; mandated account limit shopper --review-new-payees",
 		"Frozen true Per day EUR 40.00 Attempts 3 in 600 s New payees need review")
 	s.exits(2, "mandated account limit shopper --attempts 3", "such as 3/10m")
-	s.exits(1, mintPayment+"mandated present payment.txt --timeout 1s", "the account is frozen")
+	s.exits(1, mintPayment+presentBriefly, "the account is frozen")
 	s.ok("mandated account unfreeze shopper; mandated pause", "Paused true")
-	s.exits(1, "mandated present payment.txt --timeout 1s", "payments are paused")
+	s.exits(1, presentBriefly, "payments are paused")
 
 	attempt := s.valueOf(s.ok("mandated resume; mandated present payment.txt", "State review"), "Attempt")
 	s.exits(1, `mandated mint close open.txt --amount "EUR 1.81" | mandated present -`, "limit_exceeded")

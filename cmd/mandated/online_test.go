@@ -79,14 +79,16 @@ func TestLostReplyIsUnknown(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	key := squeeze(s.ok("cat data/sandbox/agent.key"))
 	lossy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.Header.Set("Authorization", "Bearer "+squeeze(s.ok("cat data/sandbox/agent.key")))
-		httputil.NewSingleHostReverseProxy(service).ServeHTTP(httptest.NewRecorder(), r)
+		r.Header.Set("Authorization", "Bearer "+key)
+		httputil.NewSingleHostReverseProxy(service).ServeHTTP(httptest.NewRecorder(), r.WithContext(t.Context())) // also if the command has given up
 		w.WriteHeader(http.StatusBadGateway)
 	}))
 	defer lossy.Close()
 	present := "MANDATED_API_KEY=for-the-proxy mandated present payment.txt --timeout 2s --server " + lossy.URL
 	s.exits(3, mintPayment+present, "Outcome unknown", "Do not sign another mandate")
 	s.exits(3, present+" --json", `"outcome": "unknown"`)
+	lossy.Close() // waits for what it is passing on
 	s.ok("mandated present payment.txt; mandated mandate list --account shopper", "Presented before", "EUR 0.00 EUR 38.20 EUR 21.80")
 }

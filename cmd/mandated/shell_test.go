@@ -35,7 +35,7 @@ func (s *shell) command(script string) *exec.Cmd {
 	cmd := exec.Command("bash", "-e", "-o", "pipefail", "-c", script)
 	cmd.Dir = s.dir
 	cmd.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"), "GORACE=atexit_sleep_ms=0",
+		"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"), "GORACE=" + raceOptions,
 		"MANDATED_DATA_DIR=" + filepath.Join(s.dir, "data"),
 	}
 	cmd.Env = append(cmd.Env, s.env...)
