@@ -18,7 +18,7 @@ import (
 
 func newAccount() *cobra.Command {
 	var page api.Page
-	return recordGroup("account", "Say whose money it is: who may sign for it, and what may pay",
+	return commandGroup("account", "Say whose money it is: who may sign for it, and what may pay",
 		newAccountPut(),
 		newAccountLimit(),
 		newAccountFreeze("freeze", "Stop an account's new payments", true),

@@ -35,9 +35,8 @@ and the mandate limits it. Logs go to standard error.
 With the sandbox running, only --mandate is needed. Its merchant is "` + sandbox.ShopID + `", with the cart "` + sandbox.ShopCart + `".`,
 		Example: `  mandated agent --mandate open.txt
   mandated agent --server https://cp.example --account household --agent-key agent.jwk --mandate open.txt`,
-		Args:    cobra.NoArgs,
-		PreRunE: checkFlagGroups,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	o.addFlags(cmd)
 	return cmd
@@ -94,7 +93,7 @@ func (o *agentOptions) readFiles(cmd *cobra.Command) (err error) {
 }
 
 func (o *agentOptions) connect(cmd *cobra.Command) error {
-	s, err := online[api.Quote]{role: api.Agent}.open(cmd, nil, &o.service)
+	s, err := o.service.open(cmd, api.Agent)
 	if err != nil {
 		return err
 	}

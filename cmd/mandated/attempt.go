@@ -11,7 +11,7 @@ import (
 )
 
 func newAttempt() *cobra.Command {
-	return recordGroup("attempt", "Look up payments, by id or reference, and end those that are stuck",
+	return commandGroup("attempt", "Look up payments, by id or reference, and end those that are stuck",
 		getCommand("attempt", (*client.Client).Attempt, showAttempt),
 		newAttemptList(),
 		newAttemptExport(),

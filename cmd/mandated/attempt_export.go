@@ -16,12 +16,11 @@ func newAttemptExport() *cobra.Command {
 If the export is cut off, its last line starts with INCOMPLETE, and the exit status is 1.`,
 		Example: "  mandated attempt export --from 2027-03-01 --to 2027-04-01 > march.csv",
 		Args:    cobra.NoArgs,
-		PreRunE: checkFlagGroups,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if q.Format != api.CSV && q.Format != api.JSONLines {
 				return misusef("--format is %q, and must be csv or jsonl", q.Format)
 			}
-			s, err := online[api.Attempt]{role: api.Admin}.open(cmd, nil, &service)
+			s, err := service.open(cmd, api.Admin)
 			if err != nil {
 				return err
 			}

@@ -13,16 +13,15 @@ import (
 )
 
 func newAudit() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "audit", Short: "Save checkpoints of the audit log, export it, and verify it offline",
-		Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
 	export := auditCall("export", "Print the whole log, as JSON Lines", "log.jsonl", func(s *session) error {
 		return s.ExportLog(s.ctx, io.MultiWriter(s.cmd.OutOrStdout(), &exportProgress{show: progressOf(s.cmd)}))
 	})
 	export.Flags().Lookup("timeout").Hidden = true // an export is sent once
-	cmd.AddCommand(auditCall("checkpoint", "Print a signed checkpoint, to keep where the service cannot reach it", "checkpoint.txt", printCheckpoint), export, newAuditVerify())
-	return cmd
+	return commandGroup("audit", "Save checkpoints of the audit log, export it, and verify it offline",
+		auditCall("checkpoint", "Print a signed checkpoint, to keep where the service cannot reach it", "checkpoint.txt", printCheckpoint),
+		export,
+		newAuditVerify(),
+	)
 }
 
 // auditCall is a command whose output is a file to keep.
@@ -30,9 +29,9 @@ func auditCall(name, short, file string, call func(*session) error) *cobra.Comma
 	var service connection
 	cmd := &cobra.Command{
 		Use: name, Short: short, Example: fmt.Sprintf("  mandated audit %s > %s", name, file),
-		Args: cobra.NoArgs, PreRunE: checkFlagGroups,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := online[api.LogCheckpoint]{role: api.Admin}.open(cmd, nil, &service)
+			s, err := service.open(cmd, api.Admin)
 			if err != nil {
 				return err
 			}

@@ -27,9 +27,8 @@ func newCheck() *cobra.Command {
 It only reads, and payments may go on. The exit status is 1 if anything differs.`,
 		Example: `  mandated check
   mandated check --database-url postgres://auditor@db/mandated`,
-		Args:    cobra.NoArgs,
-		PreRunE: checkFlagGroups,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	o.service.addFlags(cmd)
 	cmd.Flags().Lookup("timeout").Hidden = true // a check is sent once
@@ -53,7 +52,7 @@ func (o *checkOptions) run(cmd *cobra.Command) error {
 
 func (o *checkOptions) check(cmd *cobra.Command, report func(api.CheckUpdate) error) error {
 	if !cmd.Flags().Changed("database-url") {
-		s, err := online[api.CheckUpdate]{role: api.Admin}.open(cmd, nil, &o.service)
+		s, err := o.service.open(cmd, api.Admin)
 		if err != nil {
 			return err
 		}

@@ -16,7 +16,7 @@ import (
 const maxBundleSize = 64 << 20
 
 func newEvidence() *cobra.Command {
-	return recordGroup("evidence", "Get an attempt's evidence, and verify it with no service", newEvidenceGet(), newEvidenceVerify())
+	return commandGroup("evidence", "Get an attempt's evidence, and verify it with no service", newEvidenceGet(), newEvidenceVerify())
 }
 
 func newEvidenceGet() *cobra.Command {

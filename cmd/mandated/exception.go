@@ -18,7 +18,7 @@ func newException() *cobra.Command {
 		},
 		func(out *sheet, e api.Exception) { showExceptions(out, api.Exceptions{Exceptions: []api.Exception{e}}) })
 	closing.MarkFlagsOneRequired("note")
-	return recordGroup("exception", "See what needs a person, and close it", newExceptionList(), closing)
+	return commandGroup("exception", "See what needs a person, and close it", newExceptionList(), closing)
 }
 
 func newExceptionList() *cobra.Command {

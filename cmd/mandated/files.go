@@ -2,20 +2,16 @@ package main
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
-	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/mandated-ap2/mandated/internal/terminal"
-	"github.com/mandated-ap2/mandated/mandate"
+	"github.com/mandated-ap2/mandated/internal/sandbox"
 )
 
 // maxFileSize is the service's own limit on a request.
@@ -36,7 +32,7 @@ func readTextUpTo(cmd *cobra.Command, path string, limit int) ([]byte, error) {
 		defer file.Close()
 		in = file
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(in, textunicode.BOMOverride(transform.Nop)), int64(limit)+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	switch {
 	case err != nil:
 		return nil, misuse{err}
@@ -80,31 +76,30 @@ func readJSON(cmd *cobra.Command, path string, into any) error {
 	return nil
 }
 
-func printJSON(cmd *cobra.Command, value any) error {
-	text, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true))
-	if err != nil {
-		return err
+// readKeyFile parses the file that a flag names or, with no such flag, the sandbox's file.
+func readKeyFile[T any](cmd *cobra.Command, flag, sandboxFile string, parse func([]byte) (T, error)) (value T, err error) {
+	path := cmd.Flag(flag).Value.String()
+	if !cmd.Flags().Changed(flag) {
+		var found bool
+		if path, found = sandbox.File(sandboxFile); !found {
+			return value, misusef("--%s is required, unless 'mandated serve --sandbox' has made a %s", flag, sandboxFile)
+		}
+		cmd.PrintErrf("Using the sandbox's %s for --%s.\n", sandboxFile, flag)
 	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.SafeLines(string(text)))
+	text, err := readText(cmd, path)
+	if err != nil {
+		return value, err
+	}
+	if value, err = parse(text); err != nil {
+		return value, misusef("--%s %s: %w", flag, path, err)
+	}
+	return value, nil
+}
+
+// readFlagToken reads the token in the file that a flag names, if the flag was given.
+func readFlagToken(cmd *cobra.Command, flag string, into *string) (err error) {
+	if cmd.Flags().Changed(flag) {
+		*into, err = readToken(cmd, cmd.Flag(flag).Value.String())
+	}
 	return err
 }
-
-// parseMoney reads "EUR 38.20" or "38.20 EUR".
-func parseMoney(text string) (mandate.Amount, error) {
-	words := strings.Fields(text)
-	if len(words) != 2 {
-		return mandate.Amount{}, misusef(`%q is not money: write a currency and an amount, such as "EUR 38.20"`, text)
-	}
-	currency, major := words[0], words[1]
-	if unicode.IsLetter(rune(major[0])) {
-		currency, major = major, currency
-	}
-	amount, err := mandate.ParseAmount(major, strings.ToUpper(currency))
-	if err != nil {
-		return mandate.Amount{}, misusef("%q is not money: %w", text, err)
-	}
-	return amount, nil
-}
-
-// safe makes text from a token or a server fit to print, on one line.
-func safe(text string) string { return terminal.Safe(text) }

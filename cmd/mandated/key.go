@@ -11,7 +11,7 @@ import (
 
 func newKey() *cobra.Command {
 	var page api.Page
-	return recordGroup("key", "Make and withdraw API keys",
+	return commandGroup("key", "Make and withdraw API keys",
 		newKeyCreate(),
 		getCommand("key", (*client.Client).Key, showAPIKey),
 		listCommand("key", &page, &page, (*client.Client).Keys, showAPIKeys),

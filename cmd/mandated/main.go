@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,11 @@ func main() {
 func run(ctx context.Context) int {
 	root := newRoot()
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()) // cobra checks these only after this hook
+		started = err == nil
+		return err
+	}
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
@@ -53,6 +58,8 @@ type silentExit struct{}
 
 func (silentExit) Error() string { return "exit status 1" }
 
+func init() { cobra.EnableCommandSorting = false } // the help lists commands in the order of their use
+
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "mandated",
@@ -61,13 +68,14 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServe(), newMigrate(), newDemo(), newBench(), newVersion())
-	addGroup(root, "Pay, through a service:", newAgent(), newPresent(), newRedeem(), newReceipt(), newRefund(), newAttempt(), newMandate(), newPurchase(), newEvidence(), newReconcile())
-	addGroup(root, "Set up a service:", newParty(), newAccount(), newKey(), newSigningKey(), newCheck(), newAudit(), newWebhook())
-	addGroup(root, "Step in:", newException(),
+	addGroup(root, "Run a service:", newServe(), newMigrate(), newBackup(), newRestore())
+	addGroup(root, "Set it up:", newParty(), newAccount(), newKey(), newSigningKey(), newWebhook())
+	addGroup(root, "Pay through it:", newAgent(), newPresent(), newRedeem(), newReceipt(), newRefund())
+	addGroup(root, "Look and step in:", newAttempt(), newMandate(), newPurchase(), newException(),
 		newPause("pause", "Stop all new payments, at once", true), newPause("resume", "End a pause", false))
-	addGroup(root, "On the service's machine:", newBackup(), newRestore())
-	addGroup(root, "Offline commands:", newVerify(), newInspect(), newKeygen(), newMint())
+	addGroup(root, "Check and prove:", newCheck(), newReconcile(), newAudit(), newEvidence())
+	addGroup(root, "Without a service:", newDemo(), newKeygen(), newMint(), newInspect(), newVerify(), newBench())
+	root.AddCommand(newVersion())
 	return root
 }
 

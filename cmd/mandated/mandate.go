@@ -16,7 +16,7 @@ func newMandate() *cobra.Command {
 	list := listCommand("mandate", &q, &q.Page, (*client.Client).Mandates, showMandates)
 	list.Example = "  mandated mandate list --account household"
 	list.Flags().StringVar(&q.Account, "account", "", "whose mandates, unless your key names an account")
-	return recordGroup("mandate", "See what is left of open mandates, and revoke them",
+	return commandGroup("mandate", "See what is left of open mandates, and revoke them",
 		getCommand("mandate", (*client.Client).Mandate, showMandate),
 		list,
 		historyCommand("mandate", (*client.Client).MandateHistory),

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mandated-ap2/mandated/internal/sandbox"
 	"github.com/mandated-ap2/mandated/verifier/api"
 	"github.com/mandated-ap2/mandated/verifier/client"
 )
@@ -28,24 +26,14 @@ type online[Reply any] struct {
 	ifUnknown            string // what to do about an unknown outcome, if repeating the command is not all
 }
 
-// A session is one run of an online command.
-type session struct {
-	*client.Client
-	ctx     context.Context
-	cmd     *cobra.Command
-	args    []string
-	sandbox sandbox.Folder // "" for a real service
-}
-
 func (o online[Reply]) command() *cobra.Command {
 	var service connection
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use: o.use, Short: o.short, Long: o.long, Example: o.example,
-		Args:    cobra.ExactArgs(strings.Count(o.use, " ")),
-		PreRunE: checkFlagGroups,
+		Args: cobra.ExactArgs(strings.Count(o.use, " ")),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			s, err := o.open(cmd, args, &service)
+			s, err := service.open(cmd, o.role, args...)
 			if err != nil {
 				return err
 			}
@@ -62,35 +50,12 @@ func (o online[Reply]) command() *cobra.Command {
 	return cmd
 }
 
-// checkFlagGroups runs before cobra's own check, whose error would not count as misuse.
-func checkFlagGroups(cmd *cobra.Command, _ []string) error {
-	if err := cmd.ValidateFlagGroups(); err != nil {
-		return misuse{err}
-	}
-	return nil
-}
-
 // hintAtDash helps with ids, which are base64url and so may look like flags.
 func hintAtDash(_ *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() != "" {
 		return fmt.Errorf("%w (put -- before an id that starts with a dash)", err)
 	}
 	return err
-}
-
-func (o online[Reply]) open(cmd *cobra.Command, args []string, service *connection) (*session, error) {
-	t, err := service.resolve(cmd, o.role)
-	if err != nil {
-		return nil, err
-	}
-	c, err := client.New(t.Config)
-	if err != nil {
-		return nil, misuse{err}
-	}
-	if t.sandbox != "" {
-		fmt.Fprintf(cmd.ErrOrStderr(), "Using the sandbox at %s\n", t.URL)
-	}
-	return &session{Client: c, ctx: cmd.Context(), cmd: cmd, args: args, sandbox: t.sandbox}, nil
 }
 
 // explain prints an unknown outcome or the service's refusal, and passes any other error on.
@@ -131,17 +96,4 @@ func showProblem(out *sheet, p *api.Problem) {
 	out.field("Retry at", moment(&p.RetryAt))
 	out.field("Next action", string(p.NextAction))
 	out.field("Advice", p.Advice)
-}
-
-// loadTokens replaces each path that is not empty with the token in that file.
-func (s *session) loadTokens(paths ...*string) (err error) {
-	for _, path := range paths {
-		if *path == "" {
-			continue
-		}
-		if *path, err = readToken(s.cmd, *path); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -17,7 +17,7 @@ import (
 
 func newParty() *cobra.Command {
 	var page api.Page
-	return recordGroup("party", "Enrol the issuers, processors and merchants whose signatures count",
+	return commandGroup("party", "Enrol the issuers, processors and merchants whose signatures count",
 		newPartyPut(),
 		getCommand("party", (*client.Client).Party, showParty),
 		listCommand("party", &page, &page, (*client.Client).Parties, showParties),

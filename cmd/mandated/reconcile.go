@@ -37,7 +37,7 @@ It exits 0 if all agrees, 1 on differences, 2 on misuse or a bad file, and 3 if 
 		Example: `  mandated reconcile march-2.csv --processor acme --day 2026-03-02 --unit major
   mandated reconcile march.csv --processor acme --from 2026-03-01 --to 2026-04-01 --unit minor \
     --column 'reference=Order ref' --status booked=succeeded --apply`,
-		Args: cobra.ExactArgs(1), PreRunE: checkFlagGroups, RunE: r.run,
+		Args: cobra.ExactArgs(1), RunE: r.run,
 	}
 	r.service.addFlags(cmd)
 	flags, formats := cmd.Flags(), []string{time.RFC3339, time.DateOnly}
@@ -81,7 +81,7 @@ func (r *reconciliation) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return misusef("%s: %w", r.job.Source, err)
 	}
-	s, err := online[settlement.Summary]{role: api.Admin}.open(cmd, args, &r.service)
+	s, err := r.service.open(cmd, api.Admin, args...)
 	if err != nil {
 		return err
 	}

@@ -17,8 +17,8 @@ type (
 	byQuery[In, Reply any]  func(*client.Client, context.Context, In) (Reply, error)
 )
 
-// recordGroup makes a command that only holds others, and refuses a word that is none of them.
-func recordGroup(use, short string, commands ...*cobra.Command) *cobra.Command {
+// commandGroup makes a command that only holds others, and refuses a word that is none of them.
+func commandGroup(use, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(commands...)
 	return cmd

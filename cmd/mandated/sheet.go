@@ -7,8 +7,11 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"github.com/mandated-ap2/mandated/internal/terminal"
 	"github.com/mandated-ap2/mandated/mandate"
 )
 
@@ -24,6 +27,18 @@ func report[Reply any](cmd *cobra.Command, asJSON bool, reply Reply, show func(*
 	show(out, reply)
 	return out.Flush()
 }
+
+func printJSON(cmd *cobra.Command, value any) error {
+	text, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true))
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.SafeLines(string(text)))
+	return err
+}
+
+// safe makes text from a token or a server fit to print, on one line.
+func safe(text string) string { return terminal.Safe(text) }
 
 func (s *sheet) row(cells ...string) {
 	for i, cell := range cells {

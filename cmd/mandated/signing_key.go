@@ -11,7 +11,7 @@ func newSigningKey() *cobra.Command {
 	var page api.Page
 	rotate := endCommand("signing-key", "rotate", "Have a replica replace a key; what it signed still verifies", (*client.Client).RotateSigningKey, showSigningKey)
 	rotate.Example = "  mandated signing-key rotate --note 'Yearly rotation' -- ID"
-	return recordGroup("signing-key", "List, rotate and withdraw the keys that sign receipts and checkpoints",
+	return commandGroup("signing-key", "List, rotate and withdraw the keys that sign receipts and checkpoints",
 		listCommand("signing-key", &page, &page, (*client.Client).ListSigningKeys, showSigningKeys),
 		rotate,
 		newSigningKeyWithdraw(),

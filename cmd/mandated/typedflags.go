@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mandated-ap2/mandated/internal/sandbox"
 	"github.com/mandated-ap2/mandated/mandate"
 )
 
@@ -53,6 +53,23 @@ func choiceFlag[T ~string](cmd *cobra.Command, into *T, name, usage string, choi
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
 }
 
+// parseMoney reads "EUR 38.20" or "38.20 EUR".
+func parseMoney(text string) (mandate.Amount, error) {
+	words := strings.Fields(text)
+	if len(words) != 2 {
+		return mandate.Amount{}, misusef(`%q is not money: write a currency and an amount, such as "EUR 38.20"`, text)
+	}
+	currency, major := words[0], words[1]
+	if unicode.IsLetter(rune(major[0])) {
+		currency, major = major, currency
+	}
+	amount, err := mandate.ParseAmount(major, strings.ToUpper(currency))
+	if err != nil {
+		return mandate.Amount{}, misusef("%q is not money: %w", text, err)
+	}
+	return amount, nil
+}
+
 // parsePayable is parseMoney for an amount that must not be zero.
 func parsePayable(text string) (mandate.Amount, error) {
 	amount, err := parseMoney(text)
@@ -65,34 +82,6 @@ func parsePayable(text string) (mandate.Amount, error) {
 func parseInstant(text string) (time.Time, error) {
 	date, err := mandate.ParseDate(text)
 	return date.Time, err
-}
-
-// readKeyFile parses the file that a flag names or, with no such flag, the sandbox's file.
-func readKeyFile[T any](cmd *cobra.Command, flag, sandboxFile string, parse func([]byte) (T, error)) (value T, err error) {
-	path := cmd.Flag(flag).Value.String()
-	if !cmd.Flags().Changed(flag) {
-		var found bool
-		if path, found = sandbox.File(sandboxFile); !found {
-			return value, misusef("--%s is required, unless 'mandated serve --sandbox' has made a %s", flag, sandboxFile)
-		}
-		cmd.PrintErrf("Using the sandbox's %s for --%s.\n", sandboxFile, flag)
-	}
-	text, err := readText(cmd, path)
-	if err != nil {
-		return value, err
-	}
-	if value, err = parse(text); err != nil {
-		return value, misusef("--%s %s: %w", flag, path, err)
-	}
-	return value, nil
-}
-
-// readFlagToken reads the token in the file that a flag names, if the flag was given.
-func readFlagToken(cmd *cobra.Command, flag string, into *string) (err error) {
-	if cmd.Flags().Changed(flag) {
-		*into, err = readToken(cmd, cmd.Flag(flag).Value.String())
-	}
-	return err
 }
 
 // refuseFlags keeps flags that mean nothing for the subject from being ignored.

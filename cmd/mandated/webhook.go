@@ -13,7 +13,7 @@ import (
 
 func newWebhook() *cobra.Command {
 	var page api.Page
-	return recordGroup("webhook", "Send events to your own endpoints, and see what failed",
+	return commandGroup("webhook", "Send events to your own endpoints, and see what failed",
 		newWebhookPut(),
 		getCommand("webhook", (*client.Client).Webhook, showWebhook),
 		listCommand("webhook", &page, &page, (*client.Client).Webhooks, showWebhooks),
