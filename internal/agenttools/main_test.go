@@ -58,7 +58,7 @@ type world struct {
 
 func newWorld(t testing.TB) *world {
 	w := &world{t: t}
-	w.Service, w.stripe = connected.StartWith(t, servicetest.Options{Config: verifier.Config{TokenTTL: tokenLife}, Unchecked: true})
+	w.Service, w.stripe = connected.Start(t, servicetest.Options{Config: verifier.Config{TokenTTL: tokenLife}, Unchecked: true})
 	w.openHotel(aurora)
 	w.tools = agenttools.Config{
 		Account: servicetest.Account, Now: w.Clock.Now, Log: slog.New(slog.DiscardHandler),

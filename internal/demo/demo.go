@@ -10,7 +10,6 @@ import (
 
 	"github.com/mandated-ap2/mandated/internal/postgres"
 	"github.com/mandated-ap2/mandated/internal/replica"
-	"github.com/mandated-ap2/mandated/internal/sandbox"
 	"github.com/mandated-ap2/mandated/verifier"
 )
 
@@ -28,5 +27,5 @@ func host(ctx context.Context, listen string, service verifier.Config, use func(
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	return sandbox.Host(ctx, replica.Config{Listen: listen, DataDir: dir, Service: service}, use)
+	return replica.Run(ctx, replica.Config{Listen: listen, DataDir: dir, Service: service}, use)
 }

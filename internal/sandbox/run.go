@@ -40,7 +40,7 @@ func (f Folder) Run(ctx context.Context, config replica.Config, ready func(url s
 		return err
 	}
 	config.DataDir, config.DatabaseURL, config.Service.AdminKey = string(f), "", ""
-	return Host(ctx, config, func(ctx context.Context, url, adminKey string) error {
+	return replica.Run(ctx, config, func(ctx context.Context, url, adminKey string) error {
 		if err := f.furnish(ctx, url, adminKey); err != nil {
 			return err
 		}

@@ -37,8 +37,6 @@ var (
 	Drop = Act{early: serverError, drops: true}
 	// Fail answers 500 and does nothing.
 	Fail = Act{early: serverError}
-	// Hang does nothing and never answers.
-	Hang = Act{early: serverError, hangs: true}
 	// Unauthorized answers as if the API key had been revoked.
 	Unauthorized = early(http.StatusUnauthorized, invalidRequest, "")
 )

@@ -1,6 +1,6 @@
 // Package connected starts a test service whose built-in processor charges at a Stripe stand-in.
 //
-//	s, standIn := connected.Start(t)
+//	s, standIn := connected.Start(t, servicetest.Options{})
 //	standIn.Next(stripetest.ChargeThenHang) // the next charge is unknown after a second
 //	...
 //	s.Advance(90 * time.Second) // and the background work, which goes by this clock, then finds it
@@ -21,13 +21,8 @@ import (
 )
 
 // Start runs both until the test ends. The processor takes all payees, and the account's card is "Visa ending 4242".
-func Start(t testing.TB) (*servicetest.Service, *stripetest.Server) {
-	t.Helper()
-	return StartWith(t, servicetest.Options{})
-}
-
-// StartWith is [Start] with options. Each replica of the service gets a processor too.
-func StartWith(t testing.TB, options servicetest.Options) (*servicetest.Service, *stripetest.Server) {
+// Each replica of the service gets a processor too.
+func Start(t testing.TB, options servicetest.Options) (*servicetest.Service, *stripetest.Server) {
 	t.Helper()
 	return StartCustom(t, options, stripe.Config.Start)
 }
@@ -35,7 +30,7 @@ func StartWith(t testing.TB, options servicetest.Options) (*servicetest.Service,
 // A Starter makes a replica's processor from the settings that fit the stand-in.
 type Starter func(stripe.Config, context.Context, verifier.ChargerHost) (verifier.Charger, error)
 
-// StartCustom is [StartWith] for a test that changes the processor's settings, or wraps it.
+// StartCustom is [Start] for a test that changes the processor's settings, or wraps it.
 func StartCustom(t testing.TB, options servicetest.Options, start Starter) (*servicetest.Service, *stripetest.Server) {
 	t.Helper()
 	var clock atomic.Pointer[verifier.Service]

@@ -1,16 +1,14 @@
-package sandbox
+package replica
 
 import (
 	"context"
 	"errors"
-
-	"github.com/mandated-ap2/mandated/internal/replica"
 )
 
-// Host opens a replica, serves it for as long as use runs, and closes it.
+// Run opens a replica, serves it for as long as use runs, and closes it.
 // The context that use gets ends if the replica stops serving.
-func Host(ctx context.Context, config replica.Config, use func(ctx context.Context, url, adminKey string) error) error {
-	r, err := replica.Open(ctx, config)
+func Run(ctx context.Context, config Config, use func(ctx context.Context, url, adminKey string) error) error {
+	r, err := Open(ctx, config)
 	if err != nil {
 		return err
 	}
