@@ -121,13 +121,18 @@ func (l *Ledger) EditLimits(ctx context.Context, actor, id string, edit func(Lim
 
 // DeleteAccount forgets an account's settings and credentials. Its history and its holds stay.
 func (l *Ledger) DeleteAccount(ctx context.Context, actor, id string) error {
-	_, err := run(ctx, l, func(b *book) { b.accounts.want(id) }, func(b *book) (none, error) {
+	return l.onAccount(ctx, id, func(b *book) error {
 		if b.settings(id) == nil {
-			return none{}, ErrNotFound
+			return ErrNotFound
 		}
 		b.configure(b.account(id), nil, "account.deleted", actor)
-		return none{}, nil
+		return nil
 	})
+}
+
+// onAccount runs an operation that needs only an account's row, and has no result.
+func (l *Ledger) onAccount(ctx context.Context, id string, decide func(*book) error) error {
+	_, err := run(ctx, l, func(b *book) { b.accounts.want(id) }, func(b *book) (none, error) { return none{}, decide(b) })
 	return err
 }
 

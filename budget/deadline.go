@@ -43,10 +43,8 @@ func (b *book) lapse(a *Attempt, processors Processors) bool {
 		b.withdraw(a, Expired, clockActor, "", mandate.Refuse(TokenExpired, "the attempt was still %s at %s, and nobody has charged",
 			a.State, a.Deadline.UTC().Format(time.RFC3339)))
 		return true
-	case a.State != Unknown:
-		b.move(a, Unknown, clockActor, EventData{})
-		a.UnknownSince = b.now
 	}
+	b.doubt(a, clockActor, "")
 	b.scheduleInquiry(a)
 	return true
 }

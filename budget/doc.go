@@ -7,8 +7,10 @@
 // changes with their events in one SERIALIZABLE transaction. A method of [Ledger]
 // returns only once that transaction is durable.
 //
-// The rules are in reserve.go, redeem.go, settle.go, release.go and revoke.go.
-// Files named *_sql.go hold each table's SQL, and writer.go the group commit.
+// A payment goes through reserve.go (with checks.go and limits.go), redeem.go and settle.go,
+// or ends early in release.go, revoke.go or deadline.go. Only transition.go moves money.
+// Files named *_sql.go hold each table's SQL, writer.go the group commit, and turn.go
+// its division among the workers of Citus.
 //
 // The ledger checks no signatures: its callers hand it verified facts.
 package budget

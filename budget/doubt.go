@@ -8,10 +8,17 @@ func (l *Ledger) Doubt(ctx context.Context, actor string, key Key) error {
 		if a.State != Submitted {
 			return false
 		}
-		b.move(a, Unknown, actor, EventData{})
-		a.UnknownSince = b.now
+		b.doubt(a, actor, "")
 		b.scheduleInquiry(a)
 		return true
 	})
 	return err
+}
+
+// doubt makes an attempt that holds money unknown, unless it is already.
+func (b *book) doubt(a *Attempt, actor, note string) {
+	if a.State != Unknown {
+		b.move(a, Unknown, actor, EventData{Note: note})
+		a.UnknownSince = b.now
+	}
 }

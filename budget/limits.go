@@ -176,14 +176,3 @@ func checkCap(name string, caps map[string]int64, pay mandate.Amount) *mandate.R
 	}
 	return nil
 }
-
-// stopped says whether the service is paused or the account frozen.
-func (b *book) stopped(account string) error {
-	if b.paused {
-		return ErrPaused
-	}
-	if settings := b.settings(account); settings != nil && settings.Limits.Frozen {
-		return ErrFrozen
-	}
-	return nil
-}

@@ -6,38 +6,6 @@ import (
 	"github.com/mandated-ap2/mandated/mandate"
 )
 
-// change runs a rule on one attempt, and returns the attempt after it.
-func (l *Ledger) change(ctx context.Context, key Key, rule func(*book, *Attempt) error) (Attempt, error) {
-	return run(ctx, l, func(b *book) { b.wantToMove(key) }, func(b *book) (Attempt, error) {
-		a := b.attempts.get(key)
-		if a == nil {
-			return Attempt{}, ErrNotFound
-		}
-		err := rule(b, a)
-		return *a, err
-	})
-}
-
-// changeEach runs a rule on attempts that exist, in one transaction, and returns those that it says it changed.
-func (l *Ledger) changeEach(ctx context.Context, keys []Key, rule func(*book, *Attempt) bool) ([]Attempt, error) {
-	if len(keys) == 0 {
-		return nil, nil
-	}
-	gather := func(b *book) {
-		for _, key := range keys {
-			b.wantToMove(key)
-		}
-	}
-	return run(ctx, l, gather, func(b *book) (changed []Attempt, _ error) {
-		for _, key := range keys {
-			if a := b.attempts.get(key); rule(b, a) {
-				changed = append(changed, *a)
-			}
-		}
-		return changed, nil
-	})
-}
-
 // Cancel releases an attempt's hold, if nobody can have charged.
 func (l *Ledger) Cancel(ctx context.Context, actor string, key Key, note string, processors Processors) (Attempt, error) {
 	return l.change(ctx, key, func(b *book, a *Attempt) error {

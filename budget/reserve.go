@@ -26,16 +26,6 @@ type Presentation struct {
 	Processors Processors
 }
 
-// A Decision is the answer to a presentation. If Attempt.State is [Refused],
-// Attempt.Ending says why. A new dry run's attempt is not stored, and has no other state.
-type Decision struct {
-	Attempt    Attempt
-	Resent     bool
-	Acceptance string    // our receipt, if the attempt got a token
-	Token      string    // while it can be redeemed
-	Mandates   []Mandate // for a dry run
-}
-
 // Reserve decides a presentation: it holds the money and issues a token, stores
 // a refusal, or repeats the answer that this closed mandate got before.
 func (l *Ledger) Reserve(ctx context.Context, p Presentation) (Decision, error) {
@@ -195,33 +185,6 @@ func (r *reservation) evidence() EventData {
 }
 
 func (r *reservation) actor() string { return "agent:" + r.Client }
-
-func rehearsal(a *Attempt, mandates []*Mandate, refusal *mandate.Refusal, retryAt time.Time) Decision {
-	if refusal != nil {
-		a.State = Refused
-		a.Ending = Ending{Reason: refusal.Reason, Error: refusal.Reason.AP2Error(), ErrorDescription: refusal.Detail, RetryAt: retryAt}
-	}
-	return Decision{Attempt: *a, Mandates: snapshot(mandates)}
-}
-
-func snapshot(mandates []*Mandate) []Mandate {
-	copies := make([]Mandate, len(mandates))
-	for i, m := range mandates {
-		copies[i] = *m
-	}
-	return copies
-}
-
-func (b *book) answer(a *Attempt) Decision {
-	decision := Decision{Attempt: *a}
-	if a.gotToken() {
-		decision.Acceptance = b.events.get(eventKey{a.Account, a.AcceptedSeq}).Data.Receipt
-	}
-	if a.redeemable(b.now) {
-		decision.Token = a.token()
-	}
-	return decision
-}
 
 func forms(r mandate.References) []string {
 	return slices.DeleteFunc([]string{r.SDHash, r.JWT, r.Presentation}, func(form string) bool { return form == "" })

@@ -4,11 +4,10 @@ import "context"
 
 // PauseRestored pauses a ledger that was restored from a backup. Its event is recorded even if the backup was paused.
 func (l *Ledger) PauseRestored(ctx context.Context, actor, note string) error {
-	_, err := run(ctx, l, func(b *book) { b.accounts.want(serviceAccount) }, func(b *book) (none, error) {
+	return l.onAccount(ctx, serviceAccount, func(b *book) error {
 		b.setPaused(actor, true, note)
-		return none{}, nil
+		return nil
 	})
-	return err
 }
 
 // DoubtRestored makes unknown each attempt that holds money. Any of them may have been approved,
@@ -18,10 +17,7 @@ func (l *Ledger) DoubtRestored(ctx context.Context, actor, note string) error {
 		if !a.State.Holds() { // it has ended since it was listed
 			return false
 		}
-		if a.State != Unknown {
-			b.move(a, Unknown, actor, EventData{Note: note})
-			a.UnknownSince = b.now
-		}
+		b.doubt(a, actor, note)
 		a.Restored, a.Deadline = true, b.now
 		b.attempts.touch(a.Key)
 		return true

@@ -28,6 +28,19 @@ func (b *book) notePayee(a *Attempt, paid bool) {
 	}
 }
 
+// HasPaid reports whether a payment of an account to a payee has succeeded.
+func (l *Ledger) HasPaid(ctx context.Context, account, payeeID string) (bool, error) {
+	key := Key{account, payeeID}
+	gather := func(b *book) {
+		b.accounts.want(account)
+		b.payees.want(key)
+	}
+	return run(ctx, l, gather, func(b *book) (bool, error) {
+		known := b.payees.get(key)
+		return known != nil && known.Paid, nil
+	})
+}
+
 func (b *book) needsReview(a *Attempt) bool {
 	return b.settings(a.Account).Limits.ReviewNewPayees && b.payees.get(a.payeeKey()) == nil
 }

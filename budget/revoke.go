@@ -51,22 +51,6 @@ func (b *book) revoke(actor, id, note string) Mandate {
 	return *m
 }
 
-// changeAll runs a rule on every attempt that a filter selects, a batch at a time.
-func (l *Ledger) changeAll(ctx context.Context, filter AttemptFilter, rule func(*book, *Attempt) bool) error {
-	for page := (Page{Limit: maxBatch}); ; {
-		attempts, next, err := l.Attempts(ctx, filter, page)
-		if err != nil {
-			return err
-		}
-		keys := column(attempts, func(a *Attempt) Key { return a.Key })
-		_, err = l.changeEach(ctx, keys, rule)
-		if err != nil || next == "" {
-			return err
-		}
-		page.Cursor = next
-	}
-}
-
 func (b *book) cancelIfRevoked(a *Attempt, processors Processors) bool {
 	for _, m := range b.mandatesOf(a) {
 		if m.Revoked && b.uncharged(a, processors) {

@@ -38,7 +38,7 @@ const (
 
 // Spending returns how a mandate's counters moved, oldest first, and whether some moves are left out.
 func (l *Ledger) Spending(ctx context.Context, m *Mandate, origin Origin) (readings []Reading, sampled bool, err error) {
-	// Events are indexed by the first two mandates of their chain. For the collation, see InAccounts.
+	// Events are indexed by the first two mandates of their chain. For the collation, see inAccounts.
 	lineage := append(slices.Clone(origin.ParentIDs), m.ID)
 	level := min(len(lineage), 2)
 	branch := fmt.Sprintf(`FROM events WHERE mandate_ids[%d] = $1 AND seq >= $2 AND account = $3::text COLLATE "POSIX"`, level)

@@ -23,12 +23,12 @@ import (
 // forEachKey runs a query once for each of the keys $1 and $2, as key.account and key.id.
 // The query must have an ORDER BY, which keeps the planner from turning it into a join.
 func forEachKey(idType, query string) string {
-	return `SELECT found.* FROM unnest($1::text[], $2::` + idType + `[]) AS key(account, id), LATERAL (` + query + `) AS found WHERE found.` + InAccounts
+	return `SELECT found.* FROM unnest($1::text[], $2::` + idType + `[]) AS key(account, id), LATERAL (` + query + `) AS found WHERE found.` + inAccounts
 }
 
-// InAccounts is a condition that sends a query only to the Citus shards of the accounts
+// inAccounts is a condition that sends a query only to the Citus shards of the accounts
 // in $1. No index has its collation, so it changes no plan.
-const InAccounts = `account = ANY($1::text[] COLLATE "POSIX")`
+const inAccounts = `account = ANY($1::text[] COLLATE "POSIX")`
 
 // store writes a shelf's changes. Updates go first: a release makes room, in the
 // unique indexes, for the purchase's next attempt.
