@@ -44,6 +44,8 @@ func TestWhatIsMintedVerifies(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		} else if diff := cmp.Diff(closed.Payment, verified.Payment()); diff != "" {
 			t.Errorf("%s: %s", name, diff)
+		} else if issuer := verified.Signer().Issuer; issuer != "wallet" {
+			t.Errorf("%s: signed by %q", name, issuer)
 		}
 	}
 }

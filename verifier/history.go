@@ -44,6 +44,15 @@ func (s *Service) ServiceHistory(ctx context.Context, _ Caller, page api.Page) (
 	return s.history(ctx, budget.EventFilter{}, page)
 }
 
+// Timeline lists, for an auditor or admin, an account's events or those of one of its mandates, newest first.
+func (s *Service) Timeline(ctx context.Context, caller Caller, account, mandateID string, page api.Page) (api.Events, error) {
+	account, err := caller.within(account)
+	if err != nil {
+		return api.Events{}, err
+	}
+	return s.history(ctx, budget.EventFilter{Account: account, MandateID: mandateID, NewestFirst: true}, page)
+}
+
 func (s *Service) history(ctx context.Context, filter budget.EventFilter, page api.Page) (api.Events, error) {
 	events, next, err := s.ledger.Events(ctx, filter, pageOf(page))
 	return api.Events{Events: views(events, eventView), Next: textOrNull(next)}, err
@@ -59,21 +68,4 @@ func eventView(e *budget.Event) api.Event {
 		view.Settings, _ = json.Marshal(e.Data.Settings) // it was just read from JSON
 	}
 	return view
-}
-
-// Exceptions lists exceptions, newest first.
-func (s *Service) Exceptions(ctx context.Context, caller Caller, q api.ExceptionQuery) (api.Exceptions, error) {
-	exceptions, next, err := s.ledger.Exceptions(ctx, budget.ExceptionFilter{
-		Account: caller.Account, AttemptID: q.AttemptID, Reference: q.Reference, Kind: budget.Kind(q.Kind), Open: q.Open,
-	}, pageOf(q.Page))
-	return api.Exceptions{Exceptions: views(exceptions, exceptionView), Next: textOrNull(next)}, err
-}
-
-// CloseException records that a person has dealt with an exception.
-func (s *Service) CloseException(ctx context.Context, caller Caller, id string, request api.Closing) (api.Exception, error) {
-	e, err := s.findException(ctx, caller, id)
-	if err == nil {
-		e, err = s.ledger.CloseException(ctx, caller.actor(), e.Key, request.Note)
-	}
-	return exceptionView(&e), orNotFound(err, "exception", id)
 }

@@ -57,14 +57,8 @@ func (s *Service) queryKeys(ctx context.Context, where string, args ...any) ([]a
 
 // Key describes an API key.
 func (s *Service) Key(ctx context.Context, _ Caller, id string) (api.Key, error) {
-	keys, err := s.queryKeys(ctx, `WHERE id = $1`, id)
-	switch {
-	case err != nil:
-		return api.Key{}, err
-	case len(keys) == 0:
-		return api.Key{}, notFound("key", id)
-	}
-	return keys[0], nil
+	key, err := only(s.queryKeys(ctx, `WHERE id = $1`, id))
+	return key, orNotFound(err, "key", id)
 }
 
 // Keys lists the API keys by id.

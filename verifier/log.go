@@ -16,9 +16,6 @@ import (
 // Short rounds keep a busy service's slowest replies short too.
 const sequenceInterval = 100 * time.Millisecond
 
-// SequenceLog puts every committed event in the audit log. The service does so by itself; a test need not wait for that.
-func (s *Service) SequenceLog(ctx context.Context) error { return s.auditLog.Sequence(ctx) }
-
 // LogLag returns how long the oldest event that is not in the audit log has waited, or 0 if there is none.
 func (s *Service) LogLag(ctx context.Context) (time.Duration, error) {
 	return s.auditLog.Lag(ctx, s.config.Now())
@@ -26,7 +23,7 @@ func (s *Service) LogLag(ctx context.Context) (time.Duration, error) {
 
 // LogCheckpoint signs a checkpoint that covers every event committed before the call.
 func (s *Service) LogCheckpoint(ctx context.Context) (api.LogCheckpoint, error) {
-	if err := s.SequenceLog(ctx); err != nil {
+	if err := s.auditLog.Sequence(ctx); err != nil {
 		return api.LogCheckpoint{}, logProblem(err)
 	}
 	head, err := s.auditLog.Head(ctx)

@@ -1,6 +1,7 @@
 package verifier
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 
@@ -54,4 +55,12 @@ func orNotFound(err error, kind, id string) error {
 		return notFound(kind, id)
 	}
 	return err
+}
+
+// only returns the row that a query by id found, or [budget.ErrNotFound].
+func only[R any](found []R, err error) (row R, _ error) {
+	if err != nil || len(found) == 0 {
+		return row, cmp.Or(err, budget.ErrNotFound)
+	}
+	return found[0], nil
 }

@@ -69,14 +69,7 @@ func (s *Service) ListSigningKeys(ctx context.Context, _ Caller, request api.Pag
 }
 
 func (s *Service) signingKey(ctx context.Context, id string) (api.SigningKey, error) {
-	keys, err := s.querySigningKeys(ctx, `WHERE id = $1`, id)
-	switch {
-	case err != nil:
-		return api.SigningKey{}, err
-	case len(keys) == 0:
-		return api.SigningKey{}, budget.ErrNotFound
-	}
-	return keys[0], nil
+	return only(s.querySigningKeys(ctx, `WHERE id = $1`, id))
 }
 
 func (s *Service) querySigningKeys(ctx context.Context, where string, args ...any) ([]api.SigningKey, error) {

@@ -110,14 +110,8 @@ func (s *Service) queryWebhooks(ctx context.Context, where string, args ...any) 
 }
 
 func (s *Service) findWebhook(ctx context.Context, id string) (storedWebhook, error) {
-	found, err := s.queryWebhooks(ctx, `WHERE id = $1`, id)
-	switch {
-	case err != nil:
-		return storedWebhook{}, err
-	case len(found) == 0:
-		return storedWebhook{}, notFound("webhook", id)
-	}
-	return found[0], nil
+	stored, err := only(s.queryWebhooks(ctx, `WHERE id = $1`, id))
+	return stored, orNotFound(err, "webhook", id)
 }
 
 // Webhook describes an endpoint.

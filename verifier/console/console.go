@@ -1,5 +1,7 @@
 // Package console serves the pages on which auditors read the ledger and admins act on it.
 // They are rendered on the server from embedded files, and use no script.
+//
+// Package httpapi mounts it, and is its [Host]: see the example of [github.com/mandated-ap2/mandated/verifier/httpapi.New].
 package console
 
 import (

@@ -26,7 +26,7 @@ func (m *market) crashAt(table, rejected string, q api.Quote) {
 	m.sql(fmt.Sprintf(`ALTER TABLE %s ADD CONSTRAINT crash CHECK (NOT (%s)) NOT VALID`, table, rejected))
 	doomed := m.Replica()
 	_, _ = doomed.Verifier.PayQuote(m.t.Context(), verifier.Caller{Role: api.Agent, Client: st.AgentID}, q.ID, m.sign(quoted(q))) // the answer is lost
-	m.Eventually("the write is rejected", func() bool { return strings.Contains(doomed.Log.String()+m.Log.String(), `\"crash\"`) })
+	m.Eventually("the write is rejected", func() bool { return strings.Contains(doomed.Log.String()+m.Log.String(), `constraint \"crash`) })
 	doomed.Database.Cut()
 	doomed.Stop()
 	doomed.Verifier.Close()
