@@ -23,7 +23,10 @@ func restricted(t *testing.T) *st.Service {
 	owner.Stop()
 	owner.Verifier.Close()
 	grants := regexp.MustCompile("(?s)```sql\n(.*?)```").FindSubmatch(must(os.ReadFile("../../docs/log.md")))[1]
-	must(owner.Database.Pool.Exec(t.Context(), "CREATE ROLE "+role+";"+strings.ReplaceAll(string(grants), "mandated_service", role)))
+	var schema string
+	must(0, owner.Database.Pool.QueryRow(t.Context(), "SELECT current_schema()").Scan(&schema))
+	script := "CREATE ROLE mandated_service LOGIN; GRANT USAGE ON SCHEMA public TO mandated_service;" + string(grants)
+	must(owner.Database.Pool.Exec(t.Context(), strings.NewReplacer("mandated_service", role, "public", schema).Replace(script)))
 	t.Cleanup(func() {
 		must(owner.Database.Pool.Exec(context.Background(), "DROP OWNED BY "+role+"; DROP ROLE "+role))
 	})
