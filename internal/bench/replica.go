@@ -27,8 +27,9 @@ func (r *run) startReplica(databaseURL, adminKey string) (*replica, error) {
 	if err != nil {
 		return nil, err
 	}
-	// No token lapses during a run, so that every round has the same work.
-	p := &replica{process: exec.Command(r.Program, "serve", "--listen", "127.0.0.1:0", "--data-dir", dir, "--token-ttl", "24h"), logPath: filepath.Join(dir, "log")}
+	// No token lapses during a run, so that every round has the same work. The usual metrics port is left to a real service.
+	serve := exec.Command(r.Program, "serve", "--listen", "127.0.0.1:0", "--metrics-listen", "off", "--data-dir", dir, "--token-ttl", "24h")
+	p := &replica{process: serve, logPath: filepath.Join(dir, "log")}
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "MANDATED_") })
 	p.process.Env = slices.Concat(inherited, []string{"MANDATED_DATABASE_URL=" + databaseURL, "MANDATED_ADMIN_KEY=" + adminKey})
 	log, err := os.Create(p.logPath)
