@@ -95,13 +95,15 @@ func (t *target) completeFrom(ctx context.Context, dataDir string, role api.Role
 		return errors.New("your API key is the sandbox's, and goes to no other server: run 'mandated serve --sandbox' and name no other --server, or use a real key")
 	case t.Key == "" && t.URL == defaultServer:
 		adminKey, _ := os.ReadFile(filepath.Join(dataDir, replica.AdminKeyFile)) // without one, a key is asked for
-		t.Key = strings.TrimSpace(string(adminKey))
+		if t.Key = strings.TrimSpace(string(adminKey)); t.Key != "" && role != noKey {
+			t.Transport = &http.Transport{DialContext: replica.Beacon(dataDir).Dial}
+		}
 	}
 	return nil
 }
 
 func (t *target) enter(box sandbox.Folder, address string, role api.Role) (err error) {
-	t.sandbox, t.URL, t.Transport = box, address, &http.Transport{DialContext: box.Dial}
+	t.sandbox, t.URL, t.Transport = box, address, &http.Transport{DialContext: replica.Beacon(box).Dial}
 	if t.Key == "" && role != noKey {
 		t.Key, err = box.Key(role)
 	}

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/mandated-ap2/mandated/internal/replica"
 	"github.com/mandated-ap2/mandated/internal/sandbox"
 	"github.com/mandated-ap2/mandated/verifier/api"
 )
@@ -64,5 +67,27 @@ func TestAdminKeyIsOnlyForTheDefaultServer(t *testing.T) {
 		if err := chosen.completeFrom(t.Context(), dir, api.Admin); err != nil || chosen.Key != want {
 			t.Errorf("--server %q gets the key %q, %v; want %q", server, chosen.Key, err, want)
 		}
+	}
+}
+
+func TestAdminKeyGoesOnlyToItsOwnService(t *testing.T) {
+	dir, other := t.TempDir(), httptest.NewServer(http.NotFoundHandler())
+	defer other.Close()
+	if err := os.WriteFile(filepath.Join(dir, "admin.key"), []byte("local\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var chosen target
+	if err := chosen.completeFrom(t.Context(), dir, api.Admin); err != nil {
+		t.Fatal(err)
+	}
+	connects := func() bool {
+		conn, err := chosen.Transport.(*http.Transport).DialContext(t.Context(), "tcp", other.Listener.Addr().String())
+		return err == nil && conn.Close() == nil
+	}
+	if connects() {
+		t.Error("the key would go to whoever has the port while the service is down")
+	}
+	if err := replica.Beacon(dir).Light(t.Context(), other.URL); err != nil || !connects() {
+		t.Errorf("the key does not reach the folder's own service: %v", err)
 	}
 }

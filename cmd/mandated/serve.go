@@ -88,6 +88,9 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	if err := replica.Beacon(o.DataDir).Light(cmd.Context(), r.URL); err != nil {
+		return errors.Join(err, r.Close())
+	}
 	o.welcome(cmd.OutOrStdout(), r)
 	return errors.Join(r.Serve(cmd.Context()), r.Close())
 }
