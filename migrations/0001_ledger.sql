@@ -155,6 +155,8 @@ CREATE TABLE events (
     checkout        text NOT NULL,
     PRIMARY KEY (account, seq)
 ) WITH (toast_tuple_target = 8160); -- base64 hardly compresses, so keep it in the row
+-- Compressing a large chain would cost more than the rest of storing it.
+ALTER TABLE events ALTER payment_mandate SET STORAGE EXTERNAL, ALTER checkout SET STORAGE EXTERNAL;
 CREATE INDEX events_by_attempt ON events (attempt_id) WHERE attempt_id <> '';
 CREATE INDEX events_by_mandate ON events ((mandate_ids[1]), seq) WHERE mandate_ids[1] IS NOT NULL;
 
