@@ -87,9 +87,3 @@ func (s *schema) bytesStored(ctx context.Context) (bytes float64, err error) {
 	err = s.QueryRow(ctx, `SELECT sum(pg_total_relation_size(oid))::float8 FROM pg_class WHERE relnamespace = $1::text::regnamespace AND relkind = 'r'`, s.name).Scan(&bytes)
 	return bytes, err
 }
-
-// transactions counts those that have written so far, on the whole server.
-func (s *schema) transactions(ctx context.Context) (n int64, err error) {
-	err = s.QueryRow(ctx, `SELECT txid_current()`).Scan(&n)
-	return n, err
-}

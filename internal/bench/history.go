@@ -32,7 +32,9 @@ func (r *run) history() error {
 
 // outgrow adds attempts to the large ledger and a tenth as many to the small one, and races them.
 func (r *run) outgrow(small, large *service, where string, accounts, attempts int) ([]shopper, error) {
-	few, _, err := small.grow(accounts, attempts/10)
+	// The race adds attempts too, so the small ledger reaches its tenth in the middle round.
+	each := max(min(r.Requests, attempts/10/r.Rounds), 1)
+	few, _, err := small.grow(accounts, attempts/10-each*r.Rounds/2)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +44,7 @@ func (r *run) outgrow(small, large *service, where string, accounts, attempts in
 		return nil, err
 	}
 	took := time.Since(start)
-	rates, err := r.medians(small.peakRate(small.replicas, few), large.peakRate(large.replicas, many))
+	rates, err := r.medians(small.rateOf(each, small.replicas, few), large.rateOf(each, large.replicas, many))
 	if err != nil {
 		return nil, err
 	}

@@ -72,6 +72,9 @@ func (r *recipe) reserve(connections, n int) (timing, error) {
 		return timing{}, err
 	}
 	defer pool.Close()
+	if err := connectAll(r.ctx, pool, connections); err != nil {
+		return timing{}, err
+	}
 	return drive(r.ctx, pace{workers: connections}, n, func(_, i int) error {
 		for {
 			err := pgx.BeginTxFunc(r.ctx, pool, pgx.TxOptions{IsoLevel: pgx.Serializable}, func(tx pgx.Tx) error { return reserve(r.ctx, tx, &orders[i]) })
@@ -80,6 +83,18 @@ func (r *recipe) reserve(connections, n int) (timing, error) {
 			}
 		}
 	})
+}
+
+// connectAll keeps connecting out of the timing, as it is for the service's clients.
+func connectAll(ctx context.Context, pool *pgxpool.Pool, connections int) error {
+	for range connections {
+		conn, err := pool.Acquire(ctx)
+		if err != nil {
+			return err
+		}
+		defer conn.Release()
+	}
+	return nil
 }
 
 func reserve(ctx context.Context, tx pgx.Tx, o *order) error {

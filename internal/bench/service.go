@@ -23,7 +23,7 @@ type service struct {
 	admin    *client.Client
 
 	adminKey, agentKey, processorKey string
-	enrolled                         int
+	enrolled, accepted               int
 }
 
 // withService checks the ledger after use has had its turn.
@@ -116,6 +116,7 @@ func (s *service) present(replicas []*replica, p pace, shoppers []shopper, n int
 	if err != nil {
 		return timing{}, err
 	}
+	s.accepted += n // or the run fails
 	return s.send(replicas, p, n, func(w *wire, i int) error {
 		_, err := w.exchange(orders[i].request, http.StatusCreated)
 		return err
@@ -123,8 +124,12 @@ func (s *service) present(replicas []*replica, p pace, shoppers []shopper, n int
 }
 
 func (s *service) peakRate(replicas []*replica, shoppers []shopper) func() (float64, error) {
+	return s.rateOf(s.Requests, replicas, shoppers)
+}
+
+func (s *service) rateOf(n int, replicas []*replica, shoppers []shopper) func() (float64, error) {
 	return func() (float64, error) {
-		t, err := s.present(replicas, pace{workers: s.Clients}, shoppers, s.Requests)
+		t, err := s.present(replicas, pace{workers: s.Clients}, shoppers, n)
 		return t.rate(), err
 	}
 }
