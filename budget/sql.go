@@ -70,10 +70,13 @@ func query[R any](tx *transaction, sql string, args []any, scan pgx.RowToFunc[R]
 	})
 }
 
-// all runs a query outside the writer. It is planned afresh each time, since the
-// right plan depends on the values and on how large the table has become.
+// Afresh returns pgx's arguments for a statement that is planned each time. The right plan depends
+// on the values, and one kept from when a table was small would scan it all.
+func Afresh(args ...any) []any { return append([]any{pgx.QueryExecModeCacheDescribe}, args...) }
+
+// all runs a query outside the writer.
 func all[R any](ctx context.Context, l *Ledger, scan pgx.RowToFunc[R], sql string, args ...any) ([]R, error) {
-	rows, _ := l.pool.Query(ctx, sql, append([]any{pgx.QueryExecModeCacheDescribe}, args...)...) // CollectRows reports the error
+	rows, _ := l.pool.Query(ctx, sql, Afresh(args...)...) // CollectRows reports the error
 	found, err := pgx.CollectRows(rows, scan)
 	return found, Unavailable(err)
 }

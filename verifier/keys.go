@@ -43,7 +43,7 @@ func (s *Service) CreateKey(ctx context.Context, caller Caller, settings api.Key
 
 func (s *Service) queryKeys(ctx context.Context, where string, args ...any) ([]api.Key, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT id, role, client, account, created_at, expires_at FROM api_keys `+where,
-		append([]any{pgx.QueryExecModeCacheDescribe}, args...)...) // a plan kept from when there were few keys would scan them all
+		budget.Afresh(args...)...)
 	keys, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (api.Key, error) {
 		var k api.Key
 		err := row.Scan(&k.ID, &k.Role, &k.Client, &k.Account, &k.CreatedAt, &k.ExpiresAt)

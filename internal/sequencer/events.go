@@ -60,7 +60,7 @@ func (l *Log) eachEvent(ctx context.Context, runs []run, texts bool, visit func(
 	var place int
 	var refused error
 	accounts, firstSeqs, lastSeqs, _ := columnsOf(runs)
-	rows, _ := l.pool.Query(ctx, selectEvents, afresh(accounts, firstSeqs, lastSeqs, texts)...) // ForEachRow reports the error
+	rows, _ := l.pool.Query(ctx, selectEvents, budget.Afresh(accounts, firstSeqs, lastSeqs, texts)...) // ForEachRow reports the error
 	_, err := pgx.ForEachRow(rows, []any{
 		&place, &e.Account, &e.Seq, &e.At, &e.Type, &e.Actor, &e.AttemptID, &e.MandateIDs, (*[]byte)(&e.Data),
 		&e.PaymentMandateDigest, &e.CheckoutDigest, &e.paymentMandate, &e.checkout,

@@ -114,11 +114,8 @@ func scanHash(row pgx.CollectableRow) (hash tlog.Hash, err error) {
 	return hash, err
 }
 
-// afresh has a statement planned each time: a plan kept from when the tables were small would scan them.
-func afresh(args ...any) []any { return append([]any{pgx.QueryExecModeCacheDescribe}, args...) }
-
 func all[R any](ctx context.Context, l *Log, scan pgx.RowToFunc[R], sql string, args ...any) ([]R, error) {
-	rows, _ := l.pool.Query(ctx, sql, afresh(args...)...) // CollectRows reports the error
+	rows, _ := l.pool.Query(ctx, sql, budget.Afresh(args...)...) // CollectRows reports the error
 	found, err := pgx.CollectRows(rows, scan)
 	return found, budget.Unavailable(err)
 }

@@ -108,10 +108,10 @@ SELECT set_config('synchronous_commit', replace(current_setting('synchronous_com
 
 func (l *Log) store(ctx context.Context, r *round, batchIDs []int64) (bool, error) {
 	if len(r.hashes) == 0 {
-		_, err := l.pool.Exec(ctx, `DELETE FROM log_queue WHERE id = ANY($1)`, afresh(batchIDs)...)
+		_, err := l.pool.Exec(ctx, `DELETE FROM log_queue WHERE id = ANY($1)`, budget.Afresh(batchIDs)...)
 		return true, budget.Unavailable(err)
 	}
 	accounts, firstSeqs, lastSeqs, firstLeaves := columnsOf(r.runs)
-	result, err := l.pool.Exec(ctx, insertRound, afresh(r.firstHash, r.size, r.hashes, accounts, firstSeqs, lastSeqs, firstLeaves, batchIDs)...)
+	result, err := l.pool.Exec(ctx, insertRound, budget.Afresh(r.firstHash, r.size, r.hashes, accounts, firstSeqs, lastSeqs, firstLeaves, batchIDs)...)
 	return result.RowsAffected() == 1, budget.Unavailable(err)
 }

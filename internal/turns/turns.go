@@ -13,25 +13,23 @@ import (
 	"github.com/mandated-ap2/mandated/budget"
 )
 
-// A Store runs statements unprepared, since a plan kept from when a table was small would scan it all.
+// A Store plans each statement afresh.
 type Store struct{ Pool *pgxpool.Pool }
-
-func unprepared(args []any) []any { return append([]any{pgx.QueryExecModeCacheDescribe}, args...) }
 
 // Exec reports whether the statement changed a row.
 func (s Store) Exec(ctx context.Context, sql string, args ...any) (changed bool, err error) {
-	tag, err := s.Pool.Exec(ctx, sql, unprepared(args)...)
+	tag, err := s.Pool.Exec(ctx, sql, budget.Afresh(args...)...)
 	return tag.RowsAffected() > 0, budget.Unavailable(err)
 }
 
 // QueryRow runs a query for one row.
 func (s Store) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
-	return s.Pool.QueryRow(ctx, sql, unprepared(args)...)
+	return s.Pool.QueryRow(ctx, sql, budget.Afresh(args...)...)
 }
 
 // Rows reads each row into a struct, by position.
 func Rows[T any](ctx context.Context, s Store, sql string, args ...any) ([]T, error) {
-	rows, _ := s.Pool.Query(ctx, sql, unprepared(args)...) // CollectRows reports the error
+	rows, _ := s.Pool.Query(ctx, sql, budget.Afresh(args...)...) // CollectRows reports the error
 	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[T])
 	return all, budget.Unavailable(err)
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/mandated-ap2/mandated/budget"
 )
 
 const statementTimeout = 10 * time.Second
@@ -21,7 +23,7 @@ func query[R any](ctx context.Context, d *Dispatcher, scan pgx.RowToFunc[R], sql
 	defer cancel()
 	d.database.Lock()
 	defer d.database.Unlock()
-	rows, _ := d.pool.Query(ctx, sql, append([]any{pgx.QueryExecModeCacheDescribe}, args...)...) // CollectRows reports the error
+	rows, _ := d.pool.Query(ctx, sql, budget.Afresh(args...)...) // CollectRows reports the error
 	return pgx.CollectRows(rows, scan)
 }
 
