@@ -55,8 +55,8 @@ func (l *Ledger) split(batch []*job) []part {
 		jobs[turns[i]] = append(jobs[turns[i]], j)
 	}
 	var parts []part
-	for routed.turn, routed.jobs = range jobs {
-		parts = append(parts, routed)
+	for t, its := range jobs {
+		parts = append(parts, part{jobs: its, turn: t, routes: routed.routes, owners: routed.owners})
 	}
 	return parts
 }
